@@ -1,0 +1,1 @@
+"""Measuring models against labelled data."""

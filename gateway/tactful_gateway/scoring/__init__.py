@@ -1,0 +1,1 @@
+"""STA, SIM, FL and J for rewrites."""

@@ -1,0 +1,1 @@
+"""Thin network layers over the gateway's logic."""

@@ -1,0 +1,1 @@
+"""The five model services and what they share."""

@@ -1,0 +1,1 @@
+"""The machine-written text detector."""

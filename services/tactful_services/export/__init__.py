@@ -1,0 +1,1 @@
+"""A hub name or a folder becomes optimised ONNX in a cache."""

@@ -1,0 +1,1 @@
+"""What every service runs on: batching, ONNX sessions, errors, metrics, the server."""

@@ -1,0 +1,24 @@
+"""Sentence boundaries for chat text, where capitals cannot be relied on."""
+
+import regex
+
+from tactful_services.text.spans import Span
+
+_ABBREVIATION = r"\b(?i:\p{L}|mrs?|ms|dr|prof|st|vs|ул|им|см|стр|тыс|руб|напр)|^\d{1,2}"
+_BOUNDARY = regex.compile(
+    rf"(?<![.!?…])(?:(?<!{_ABBREVIATION})\.|\.[.!?…]|[!?…])[.!?…]*+[\"'»”)]*+(?=\s)|\n",
+    regex.MULTILINE,
+)
+
+
+def split_sentences(text: str) -> list[Span]:
+    """Sentences in order, without the white space around them. Together they hold all other characters."""
+    sentences = []
+    start = 0
+    for end in [*(match.end() for match in _BOUNDARY.finditer(text)), len(text)]:
+        piece = text[start:end]
+        if stripped := piece.strip():
+            first = end - len(piece.lstrip())
+            sentences.append(Span(first, first + len(stripped)))
+        start = end
+    return sentences
