@@ -31,7 +31,7 @@ def test_no_wording_is_both_clean_and_toxic(examples):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_language_is_balanced_and_has_every_label(examples, language):
     own = [example for example in examples if example.language == language]
-    assert len(own) > 2000
+    assert len(own) > 9000
     assert 0.35 < sum(not example.labels for example in own) / len(own) < 0.65
     assert {label for example in own for label in example.labels} == LABELS
 
