@@ -1,0 +1,6 @@
+"""The one place where the command line reads and writes users' files. docs/files.md gives the rules."""
+
+from tactful_gateway.cli.tables.reading import Row, Table, open_table
+from tactful_gateway.cli.tables.writing import Writer, open_output
+
+__all__ = ["Row", "Table", "Writer", "open_output", "open_table"]
