@@ -1,6 +1,14 @@
 """Stretches of a text, by code point."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+
+
+class HasOffsets(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
 
 
 class Span(NamedTuple):

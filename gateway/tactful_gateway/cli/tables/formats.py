@@ -46,3 +46,8 @@ def choose_format(file_name: str, requested: str | None) -> tuple[Format, bool]:
     if chosen.library and find_spec(chosen.library) is None:
         raise MissingExtraError("tables", f"Reading or writing {name}")
     return chosen, gzipped
+
+
+def has_table_suffix(file_name: str) -> bool:
+    suffix = Path(file_name.lower().removesuffix(".gz")).suffix[1:]
+    return suffix in FORMATS or suffix in ALIASES or suffix in ("json", "xls")

@@ -36,9 +36,9 @@ def read(source: Source, wanted: WantedColumns) -> Contents:
                 text = cells.get(key)
                 if role in wanted.required and key not in cells:
                     raise source.error(f'the key "{key}" is missing. Add it or delete the line.', line)
-                if not isinstance(text, str | None):
+                if isinstance(text, list | dict):
                     raise source.error(f'"{key}" is not a string. Put its value in quotes.', line)
-                if text and _SURROGATE.search(text):
+                if isinstance(text, str) and _SURROGATE.search(text):
                     raise source.error(f'"{key}" holds half of a surrogate pair. Delete that escape.', line)
             yield line, cells
 

@@ -1,0 +1,58 @@
+"""Labelled files for training and evaluation, read whole."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tactful.errors import InvalidInputError
+from tactful_gateway.cli.tables import Row, open_table
+
+# The later names are those of RUSSE-2022, detoxGPT's pairs, ParaDetox and RuCoLA.
+TEXT_NAMES = ["text", "toxic_comment", "sentence"]
+SOURCE_NAMES = ["source", "toxic_comment", "toxic"]
+OUTPUT_NAMES = ["output", "rewrite"]
+_REWRITE_NAMES = {
+    "first": ["reference", "neutral_comment1", "polite_comment", "neutral1"],
+    "second": ["neutral_comment2", "neutral2"],
+    "third": ["neutral_comment3", "neutral3"],
+}
+_YES_OR_NO = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
+
+Roles = Mapping[str, Sequence[str]]
+
+
+def read_rows(path: Path, encoding: str, required: Roles, optional: Roles | None = None) -> list[Row]:
+    with open_table(path, required, optional or {}, encoding=encoding) as table:
+        return list(table)
+
+
+def yes_or_no(path: Path, row: Row, role: str) -> bool:
+    try:
+        return _YES_OR_NO[row.fields[role].strip().lower()]
+    except KeyError:
+        raise InvalidInputError(f'{path}, line {row.line}: "{role}" must be 1, 0, true or false') from None
+
+
+def read_fluent_texts(path: Path, encoding: str) -> list[str]:
+    rows = read_rows(path, encoding, {"text": ["text", "sentence", *_REWRITE_NAMES["first"]]})
+    return [row.fields["text"] for row in rows]
+
+
+def read_pairs(path: Path, encoding: str) -> list[tuple[str, list[str]]]:
+    """Each toxic source with its one to three rewrites."""
+    later = {role: names for role, names in _REWRITE_NAMES.items() if role != "first"}
+    rows = read_rows(path, encoding, {"source": SOURCE_NAMES, "first": _REWRITE_NAMES["first"]}, later)
+    return [
+        (
+            row.fields["source"],
+            [text for role in _REWRITE_NAMES if (text := row.fields.get(role, "").strip())],
+        )
+        for row in rows
+    ]
+
+
+def read_authored(path: Path, encoding: str) -> list[tuple[str, str]]:
+    """Each text with "human" or the name of its generator."""
+    rows = read_rows(path, encoding, {"text": ["text"], "generator": ["generator"]})
+    if blank := next((row for row in rows if not row.fields["generator"].strip()), None):
+        raise InvalidInputError(f'{path}, line {blank.line}: "generator" must be "human" or a name')
+    return [(row.fields["text"], row.fields["generator"].strip().lower()) for row in rows]

@@ -1,0 +1,43 @@
+"""A moderation call: verdicts first, and suggestions for the flagged texts only."""
+
+import logging
+from collections.abc import Sequence
+
+from tactful.errors import DeadlineError, OverloadedError, UnavailableError
+from tactful.v1.gateway_pb2 import Moderation
+from tactful_gateway.moderation.suggesting import Outcome, Suggester
+from tactful_gateway.moderation.verdicts import decide
+from tactful_gateway.services import Services
+from tactful_services.runtime.config import Checks, Policy
+
+logger = logging.getLogger(__name__)
+
+
+class Moderator:
+    def __init__(self, services: Services, checks: Checks, policy: Policy) -> None:
+        self.policy = policy
+        self._services = services
+        self._suggester = Suggester(services, checks, policy)
+
+    async def verdicts(self, texts: Sequence[str]) -> list[Moderation]:
+        """Fails if the toxicity service does: an outage never reads as "clean"."""
+        found = await self._services.classify(texts, self.policy.allow, self.policy.deny)
+        return [decide(text, item, self.policy) for text, item in zip(texts, found, strict=True)]
+
+    async def add_suggestions(self, texts: Sequence[str], verdicts: Sequence[Moderation]) -> None:
+        """Gives each verdict that is not clean a suggestion or a reason."""
+        wanted = []
+        for text, verdict in zip(texts, verdicts, strict=True):
+            if verdict.action == "suggest":
+                wanted.append((text, verdict))
+            elif verdict.verdict != "clean":
+                verdict.reason = "policy" if verdict.flagged else "unsupported_language"
+        if not wanted:
+            return
+        try:
+            outcomes = await self._suggester.suggest(*zip(*wanted, strict=True))
+        except (UnavailableError, OverloadedError, DeadlineError) as error:
+            logger.warning("No suggestions: %s", error)
+            outcomes = [Outcome(reason="unavailable")] * len(wanted)
+        for (_, verdict), outcome in zip(wanted, outcomes, strict=True):
+            verdict.MergeFrom(Moderation(suggestion=outcome.suggestion, reason=outcome.reason))

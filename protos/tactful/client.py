@@ -1,0 +1,83 @@
+"""The blocking client."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import grpc
+
+from tactful.calls import CHANNEL_OPTIONS, score_requests, text_requests
+from tactful.errors import from_rpc_error
+from tactful.results import (
+    Detection,
+    Embedding,
+    Info,
+    Moderation,
+    Result,
+    Rewriting,
+    ScoreList,
+    Scores,
+    Verdict,
+    from_message,
+)
+from tactful.v1 import gateway_pb2 as messages
+from tactful.v1.gateway_pb2_grpc import GatewayServiceStub
+
+
+class Client:
+    """Takes lists of any size, splits them into calls, and returns one result for each item, in order.
+
+    `timeout` is in seconds, for each call. Failures raise the errors in `tactful.errors`.
+    One client may be shared by threads.
+    """
+
+    def __init__(self, address: str = "127.0.0.1:50051", timeout: float | None = 300) -> None:
+        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        self._stub = GatewayServiceStub(self._channel)
+        self._timeout = timeout
+
+    def toxicity(self, texts: Iterable[str], policy: str = "") -> list[Verdict]:
+        """Verdicts alone, without the work of a suggestion."""
+        requests = text_requests(messages.ToxicityRequest, texts, policy=policy)
+        return self._results(self._stub.Toxicity, requests, Verdict)
+
+    def moderate(self, texts: Iterable[str], policy: str = "") -> list[Moderation]:
+        """Verdicts and, for toxic text, a checked suggestion or the reason why there is none."""
+        requests = text_requests(messages.ModerateRequest, texts, policy=policy)
+        return self._results(self._stub.Moderate, requests, Moderation)
+
+    def rewrite(self, texts: Iterable[str]) -> list[Rewriting]:
+        """The rewriter's own output, unchecked."""
+        return self._results(self._stub.Rewrite, text_requests(messages.RewriteRequest, texts), Rewriting)
+
+    def embed(self, texts: Iterable[str]) -> list[Embedding]:
+        return self._results(self._stub.Embed, text_requests(messages.EmbedRequest, texts), Embedding)
+
+    def detect(self, texts: Iterable[str]) -> list[Detection]:
+        return self._results(self._stub.Detect, text_requests(messages.DetectRequest, texts), Detection)
+
+    def score(self, sources: Iterable[str], outputs: Iterable[str]) -> ScoreList:
+        """STA, SIM, FL and J for each pair. The list's `mean` has their means."""
+        return ScoreList(self._results(self._stub.Score, score_requests(sources, outputs), Scores))
+
+    def info(self) -> Info:
+        return from_message(Info, self._call(self._stub.Info, messages.InfoRequest()))
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _results(self, method: Any, requests: Iterable[Any], kind: type[Result]) -> list[Result]:
+        return [
+            from_message(kind, item) for request in requests for item in (self._call(method, request)).results
+        ]
+
+    def _call(self, method: Any, request: Any) -> Any:
+        try:
+            return method(request, timeout=self._timeout)
+        except grpc.RpcError as error:
+            raise from_rpc_error(error) from None

@@ -1,0 +1,157 @@
+from tactful.v1 import detector_pb2 as _detector_pb2
+from tactful.v1 import embedding_pb2 as _embedding_pb2
+from tactful.v1 import model_pb2 as _model_pb2
+from tactful.v1 import span_pb2 as _span_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ToxicityRequest(_message.Message):
+    __slots__ = ("texts", "policy")
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    POLICY_FIELD_NUMBER: _ClassVar[int]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    policy: str
+    def __init__(self, texts: _Optional[_Iterable[str]] = ..., policy: _Optional[str] = ...) -> None: ...
+
+class ToxicityResponse(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[Moderation]
+    def __init__(self, results: _Optional[_Iterable[_Union[Moderation, _Mapping]]] = ...) -> None: ...
+
+class ModerateRequest(_message.Message):
+    __slots__ = ("texts", "policy")
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    POLICY_FIELD_NUMBER: _ClassVar[int]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    policy: str
+    def __init__(self, texts: _Optional[_Iterable[str]] = ..., policy: _Optional[str] = ...) -> None: ...
+
+class ModerateResponse(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[Moderation]
+    def __init__(self, results: _Optional[_Iterable[_Union[Moderation, _Mapping]]] = ...) -> None: ...
+
+class Moderation(_message.Message):
+    __slots__ = ("verdict", "toxicity", "flagged", "labels", "not_assessed", "spans", "sentences", "language", "action", "masked", "suggestion", "reason")
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    TOXICITY_FIELD_NUMBER: _ClassVar[int]
+    FLAGGED_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    NOT_ASSESSED_FIELD_NUMBER: _ClassVar[int]
+    SPANS_FIELD_NUMBER: _ClassVar[int]
+    SENTENCES_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    MASKED_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTION_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    verdict: str
+    toxicity: float
+    flagged: bool
+    labels: _containers.ScalarMap[str, float]
+    not_assessed: _containers.RepeatedScalarFieldContainer[str]
+    spans: _containers.RepeatedCompositeFieldContainer[_span_pb2.Span]
+    sentences: _containers.RepeatedCompositeFieldContainer[_span_pb2.Span]
+    language: str
+    action: str
+    masked: str
+    suggestion: str
+    reason: str
+    def __init__(self, verdict: _Optional[str] = ..., toxicity: _Optional[float] = ..., flagged: bool = ..., labels: _Optional[_Mapping[str, float]] = ..., not_assessed: _Optional[_Iterable[str]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., sentences: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., language: _Optional[str] = ..., action: _Optional[str] = ..., masked: _Optional[str] = ..., suggestion: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class RewriteRequest(_message.Message):
+    __slots__ = ("texts",)
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, texts: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class RewriteResponse(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[Rewriting]
+    def __init__(self, results: _Optional[_Iterable[_Union[Rewriting, _Mapping]]] = ...) -> None: ...
+
+class Rewriting(_message.Message):
+    __slots__ = ("rewrite",)
+    REWRITE_FIELD_NUMBER: _ClassVar[int]
+    rewrite: str
+    def __init__(self, rewrite: _Optional[str] = ...) -> None: ...
+
+class EmbedRequest(_message.Message):
+    __slots__ = ("texts",)
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, texts: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class EmbedResponse(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[_embedding_pb2.Embedding]
+    def __init__(self, results: _Optional[_Iterable[_Union[_embedding_pb2.Embedding, _Mapping]]] = ...) -> None: ...
+
+class ScoreRequest(_message.Message):
+    __slots__ = ("sources", "outputs")
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    sources: _containers.RepeatedScalarFieldContainer[str]
+    outputs: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ScoreResponse(_message.Message):
+    __slots__ = ("results", "mean")
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[Scores]
+    mean: Scores
+    def __init__(self, results: _Optional[_Iterable[_Union[Scores, _Mapping]]] = ..., mean: _Optional[_Union[Scores, _Mapping]] = ...) -> None: ...
+
+class Scores(_message.Message):
+    __slots__ = ("sta", "sim", "fl", "j")
+    STA_FIELD_NUMBER: _ClassVar[int]
+    SIM_FIELD_NUMBER: _ClassVar[int]
+    FL_FIELD_NUMBER: _ClassVar[int]
+    J_FIELD_NUMBER: _ClassVar[int]
+    sta: float
+    sim: float
+    fl: float
+    j: float
+    def __init__(self, sta: _Optional[float] = ..., sim: _Optional[float] = ..., fl: _Optional[float] = ..., j: _Optional[float] = ...) -> None: ...
+
+class DetectRequest(_message.Message):
+    __slots__ = ("texts",)
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, texts: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class DetectResponse(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[_detector_pb2.Detection]
+    def __init__(self, results: _Optional[_Iterable[_Union[_detector_pb2.Detection, _Mapping]]] = ...) -> None: ...
+
+class InfoRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class InfoResponse(_message.Message):
+    __slots__ = ("version", "models", "unavailable")
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    MODELS_FIELD_NUMBER: _ClassVar[int]
+    UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
+    version: str
+    models: _containers.RepeatedCompositeFieldContainer[_model_pb2.ModelInfo]
+    unavailable: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[_model_pb2.ModelInfo, _Mapping]]] = ..., unavailable: _Optional[_Iterable[str]] = ...) -> None: ...

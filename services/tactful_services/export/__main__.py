@@ -1,0 +1,85 @@
+"""The exporter's process: `python -m tactful_services.export SOURCE_JSON PRECISION FOLDER`."""
+
+import importlib
+import json
+import sys
+import tomllib
+import warnings
+from importlib.resources import files
+from pathlib import Path
+from typing import cast
+
+from tqdm import tqdm
+
+from tactful_services.export.cache import ERROR_FILE
+from tactful_services.export.spec import GRAPH_FILE, Source
+from tactful_services.runtime.config import Precision
+
+# By a source's kind or a trained file's architecture. Named, not imported: most of them load torch.
+_OPENERS = {
+    "embedder": "tactful_services.export.sources:open_embedder",
+    "classifier": "tactful_services.export.sources:open_classifier",
+    "adapted": "tactful_services.export.sources:open_adapted",
+}
+
+
+def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[None]") -> None:
+    def step(name: str) -> None:
+        progress.set_postfix_str(name, refresh=False)
+        progress.update()
+
+    import onnx
+    import torch
+
+    from tactful_services.export import parity, quantize, sources, tracing
+    from tactful_services.runtime.session import Session
+
+    torch.set_grad_enabled(False)
+    texts = tomllib.loads(files("tactful_services.export").joinpath("texts.toml").read_text(encoding="utf-8"))
+
+    step("fetching and loading")
+    kind = source.trained_weights().architecture if source.kind == "trained" else source.kind
+    module_name, function = _OPENERS[kind].split(":")
+    opener = getattr(importlib.import_module(module_name), function)
+    opened = opener(sources.Request(source, folder.parent, precision == "fp32", texts["check"]))
+    opened.manifest.write(folder)
+    parity.record(folder, opened.feeds(texts["check"]), opened.expected)
+    calibration = [opened.feeds([text]) for text in texts["calibration"]]
+
+    step("tracing")
+    model = tracing.trace(opened.module, opened.feeds(texts["calibration"][:2]), folder / "traced.onnx")
+    del opened
+
+    step("checking against the source")
+    onnx.save(model, folder / GRAPH_FILE)
+    parity.check(Session(folder / GRAPH_FILE), folder, source.name, "fp32" if precision == "fp32" else "fp16")
+
+    # The converted graph is checked each time that it is loaded, on the device that will run it.
+    step(f"converting to {precision}")
+    if precision == "int8":
+        quantize.quantize(model, calibration)
+        onnx.save(quantize.saturation_probe(model), folder / parity.PROBE_FILE)
+    elif precision == "fp16":
+        from onnxruntime.transformers.float16 import convert_float_to_float16
+
+        model = convert_float_to_float16(model, keep_io_types=True)
+    onnx.save(model, folder / GRAPH_FILE)
+    step("done")
+
+
+def main() -> None:
+    source, precision, folder = Source(**json.loads(sys.argv[1])), sys.argv[2], Path(sys.argv[3])
+    warnings.simplefilter("ignore")  # the tracer's warnings are not for users; the parity check decides
+    layout = "{desc} {bar:10} {n}/{total} [{elapsed}{postfix}]"
+    try:
+        with tqdm(desc=source.name, total=5, bar_format=layout, mininterval=0, miniters=1) as progress:
+            export(source, cast(Precision, precision), folder, progress)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        (folder / ERROR_FILE).write_text(str(error) or type(error).__name__)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+"""The one configuration object. Flags win over the environment, which wins over the file."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import platformdirs
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, InitSettingsSource, SettingsConfigDict
+
+from tactful.errors import SetupError
+from tactful.results import Action, Label
+
+LABSE = "sentence-transformers/LaBSE"
+LABSE_REVISION = "836121a0533e5664b21c7aacc5d22951f2b8b25b"
+
+ServiceName = Literal["toxicity", "embedding", "fluency", "detox", "detector"]
+SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
+Device = Literal["cpu", "cuda"]
+Precision = Literal["int8", "fp16", "fp32"]
+Probability = Annotated[float, Field(ge=0, le=1)]
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ServiceConfig(Section):
+    model: str | None = None
+    revision: str | None = None
+    label: str | None = None
+    address: str | None = None
+
+
+class ToxicityConfig(ServiceConfig):
+    languages: list[str] = ["ru", "en"]
+
+
+class Policy(Section):
+    """Turns scores into a verdict and an action. A text is toxic when it reaches any threshold."""
+
+    thresholds: dict[Literal["toxicity"] | Label, Probability] = {"toxicity": 0.5}
+    allow: list[str] = []
+    deny: list[str] = []
+    action: Action = "suggest"
+    unsupported: Literal["allow", "block"] = "block"
+
+    @field_validator("thresholds")
+    @classmethod
+    def _keep_the_main_threshold(cls, thresholds: dict[str, float]) -> dict[str, float]:
+        """A stricter limit on one label must not switch off all the rest."""
+        return {"toxicity": 0.5, **thresholds}
+
+
+class Checks(Section):
+    """What a candidate must reach to become a suggestion."""
+
+    min_cosine: Probability = 0.7
+    min_fl: Probability = 0.6
+
+
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="TACTFUL_", env_nested_delimiter="__", extra="forbid", frozen=True
+    )
+
+    host: str = "127.0.0.1"
+    port: Port | None = None
+    metrics_port: Port | None = None
+    service_timeout_seconds: PositiveFloat = 300
+    shutdown_seconds: PositiveFloat = 20
+
+    device: Device = "cpu"
+    precision: Precision | None = None
+    threads: PositiveInt | None = None
+    cache_dir: Path = platformdirs.user_cache_path("tactful")
+
+    batch_tokens: PositiveInt | None = None
+    max_queued_texts: PositiveInt = 8192
+    max_queued_characters: PositiveInt = 32_000_000
+
+    toxicity: ToxicityConfig = ToxicityConfig()
+    embedding: ServiceConfig = ServiceConfig()
+    fluency: ServiceConfig = ServiceConfig()
+    detox: ServiceConfig = ServiceConfig()
+    detector: ServiceConfig = ServiceConfig()
+
+    policies: dict[str, Policy] = {}
+    checks: Checks = Checks()
+
+    def service(self, name: ServiceName) -> ServiceConfig:
+        return getattr(self, name)
+
+    @property
+    def wanted_precision(self) -> Precision:
+        return self.precision or ("fp16" if self.device == "cuda" else "int8")
+
+    @property
+    def token_budget(self) -> int:
+        return self.batch_tokens or (16384 if self.device == "cuda" else 768)
+
+
+def load_config(file: Path | None = None, **flags: Any) -> Config:
+    """Flags that are None were not given."""
+    try:
+        from_file = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file else {}
+    except (OSError, ValueError) as error:
+        raise SetupError(f"cannot read the config file {file}: {error}") from error
+
+    class Layered(Config):
+        @classmethod
+        def settings_customise_sources(cls, settings_cls: type[BaseSettings], *_: Any, **sources: Any) -> Any:
+            return sources["init_settings"], EnvSettingsSource(cls), InitSettingsSource(cls, from_file)
+
+    try:
+        return Layered(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
+        raise SetupError(f"bad configuration: {'; '.join(problems)}") from error

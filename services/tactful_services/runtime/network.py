@@ -1,0 +1,72 @@
+"""An exported model, loaded and checked on this machine."""
+
+import logging
+from collections.abc import Callable, Sequence, Sized
+from typing import TypeVar
+
+import numpy as np
+
+from tactful.errors import SetupError
+from tactful.v1.model_pb2 import ModelInfo
+from tactful_services.export import cache, parity
+from tactful_services.export.spec import GRAPH_FILE, Manifest, Source
+from tactful_services.runtime.config import Config, Precision
+from tactful_services.runtime.grouping import group_by_length
+from tactful_services.runtime.session import Feeds, Session, require_device
+from tactful_services.runtime.tokens import Window, shared_tokens
+
+Row = TypeVar("Row", bound=Sized)
+logger = logging.getLogger(__name__)
+
+
+class Network:
+    def __init__(self, source: Source, config: Config, threads: int | None = None) -> None:
+        require_device(config.device)
+        self._config = config
+        self._threads = threads or config.threads
+        try:
+            self._load(source, config.wanted_precision)
+        except parity.ParityError as error:
+            if config.precision:
+                raise
+            logger.warning("%s; serving it in fp32", error)
+            self._load(source, "fp32")
+
+    def _load(self, source: Source, precision: Precision) -> None:
+        folder = cache.exported(source, precision, self._config.cache_dir)
+        unsigned = precision == "int8" and parity.int8_saturates(folder)
+        self._session = Session(folder / GRAPH_FILE, self._config.device, self._threads, unsigned)
+        parity.check(self._session, folder, source.name, precision)
+        self.manifest = Manifest.read(folder)
+        self.tokens = shared_tokens(folder.parent / self.manifest.tokens)
+        self.info = ModelInfo(
+            service=source.service,
+            name=source.name,
+            revision=self.manifest.revision,
+            precision="uint8" if unsigned else precision,
+            device=self._session.device,
+        )
+
+    def windows(self, text: str, overlap: int = 0) -> list[Window]:
+        return self.tokens.windows(self.tokens.encode(text).ids, self.manifest.window, overlap)
+
+    def run(self, rows: Sequence[Row], feeds: Callable[[list[Row]], Feeds]) -> list[np.ndarray]:
+        """One output for each row, in order."""
+        outputs: dict[int, np.ndarray] = {}
+        for group in group_by_length([len(row) for row in rows], self._config.token_budget):
+            outputs.update(zip(group, self._session.run(feeds([rows[i] for i in group])), strict=True))
+        return [outputs[index] for index in range(len(rows))]
+
+    def run_ids(self, rows: Sequence[Sequence[int]]) -> list[np.ndarray]:
+        return self.run(rows, self.tokens.feeds)
+
+    def label_index(self, configured: str | None, usual_names: Sequence[str]) -> int:
+        """Which output of a classifier is the one that the service reports."""
+        labels = [label.lower() for label in self.manifest.labels]
+        for name in [configured] if configured else usual_names:
+            if name.lower() in labels:
+                return labels.index(name.lower())
+        raise SetupError(
+            f"{self.info.name} has the labels {self.manifest.labels}: "
+            f'set {self.info.service}.label to the one that means "{usual_names[0]}"'
+        )

@@ -1,0 +1,58 @@
+"""The one place where a call's outcome becomes a status code and a metric."""
+
+import asyncio
+import contextlib
+import logging
+import time
+import traceback
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+import grpc
+
+from tactful.errors import TactfulError
+from tactful_services.runtime import metrics
+
+logger = logging.getLogger(__name__)
+
+
+@contextlib.contextmanager
+def recorded(method: str) -> Iterator[None]:
+    """Counts a call, and lets only Tactful's own errors out of it."""
+    started, code = time.perf_counter(), grpc.StatusCode.OK
+    try:
+        yield
+    except (asyncio.CancelledError, GeneratorExit):
+        code = grpc.StatusCode.CANCELLED
+        raise
+    except TactfulError as error:
+        code = error.code
+        raise
+    except Exception as error:
+        code = grpc.StatusCode.INTERNAL
+        # A library's message may quote the text that it failed on, so only the place is logged.
+        place = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("%s failed with %s at:\n%s", method, type(error).__name__, place)
+        raise TactfulError(f"{method} failed with {type(error).__name__}; see the server's log") from None
+    finally:
+        metrics.CALLS.labels(method, code.name).inc()
+        metrics.CALL_SECONDS.labels(method).observe(time.perf_counter() - started)
+
+
+class StatusInterceptor(grpc.aio.ServerInterceptor):
+    async def intercept_service(self, continuation: Callable[[Any], Awaitable[Any]], details: Any) -> Any:
+        handler = await continuation(details)
+        if handler is None or not details.method.startswith("/tactful."):
+            return handler
+        method = details.method.rpartition("/")[2]
+
+        async def unary(request: Any, context: Any) -> Any:
+            try:
+                with recorded(method):
+                    return await handler.unary_unary(request, context)
+            except TactfulError as error:
+                await context.abort(error.code, str(error))
+
+        return grpc.unary_unary_rpc_method_handler(
+            unary, handler.request_deserializer, handler.response_serializer
+        )

@@ -1,0 +1,77 @@
+"""Brings every kind of training data to one shape: a text, its known labels and its toxic words."""
+
+import html
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tactful_services.text.alignment import changes
+from tactful_services.text.sentences import split_passages
+from tactful_services.toxicity.scoring import OUTPUTS
+from tactful_services.toxicity.written import written_examples
+
+_CLEAN = dict.fromkeys(OUTPUTS, 0.0)
+_PASSAGE_CHARACTERS = 80
+_PASSAGES_PER_FILE = 8000
+_MOST_CHANGED_WORDS = 3
+# Public sets mark much African-American English as toxic. Those rows would teach that the dialect is.
+_DIALECT = frozenset(
+    """nigga niggas niggah nicca finna yall y'all imma ima tryna bruh dat dem dey da wit yo gon lil
+    ain't aint""".split()
+)
+
+
+@dataclass
+class Example:
+    text: str
+    targets: dict[str, float]  # by output; what is absent is unknown
+    origin: str
+    marked: Sequence[tuple[int, int]] | None = None  # the toxic words, where they are known
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The user's files, each by its name."""
+
+    labelled: Mapping[str, Sequence[tuple[str, dict[str, float]]]]
+    pairs: Mapping[str, Sequence[tuple[str, Sequence[str]]]] = field(default_factory=dict)
+    clean: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    unlabelled: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    obscene_words: frozenset[str] = frozenset()
+    written: bool = True
+
+
+def gather(corpus: Corpus, seed: int) -> list[Example]:
+    rng = random.Random(seed)
+    examples: list[Example] = []
+    for name, rows in corpus.labelled.items():
+        for text, targets in rows:
+            if not targets["toxicity"]:
+                examples.append(Example(html.unescape(text), _CLEAN | targets, name))
+            elif _DIALECT.isdisjoint(text.lower().split()):
+                examples.append(Example(html.unescape(text), dict(targets), name))
+    for name, pairs in corpus.pairs.items():
+        examples += _from_pairs(pairs, name)
+    for name, texts in corpus.clean.items():
+        examples += (Example(passage, dict(_CLEAN), name) for passage in _passages(texts, rng))
+    for name, texts in corpus.unlabelled.items():
+        examples += (Example(html.unescape(passage), {}, name) for passage in _passages(texts, rng))
+    for item in written_examples(seed) if corpus.written else []:
+        found = dict.fromkeys([*item.labels, "toxicity"], 1.0) if item.labels else {}
+        examples.append(Example(item.text, _CLEAN | found, "written", item.marked))
+    return examples
+
+
+def _passages(texts: Iterable[str], rng: random.Random) -> list[str]:
+    passages = [span.of(text) for text in texts for span in split_passages(text, _PASSAGE_CHARACTERS)]
+    return rng.sample(passages, min(len(passages), _PASSAGES_PER_FILE))
+
+
+def _from_pairs(pairs: Iterable[tuple[str, Sequence[str]]], name: str) -> Iterator[Example]:
+    for source, rewrites in pairs:
+        if rewrites:
+            changed = [word for change in changes(source, rewrites) for word in change.words]
+            # Where people rewrote half the sentence, the changes no longer point at the toxic words.
+            marked = changed if 0 < len(changed) <= _MOST_CHANGED_WORDS else None
+            yield Example(source, {"toxicity": 1.0}, name, marked)
+            yield Example(rewrites[0], dict(_CLEAN), name)
