@@ -36,15 +36,15 @@ class AsyncClient:
         requests = text_requests(messages.ToxicityRequest, texts, policy=policy)
         return await self._results(self._stub.Toxicity, requests, Verdict)
 
-    async def moderate(self, texts: Iterable[str], policy: str = "") -> list[Moderation]:
+    async def moderate(self, texts: Iterable[str], policy: str = "", alternatives: int = 0) -> list[Moderation]:
         """Verdicts and, for toxic text, a checked suggestion or the reason why there is none."""
-        requests = text_requests(messages.ModerateRequest, texts, policy=policy)
+        requests = text_requests(messages.ModerateRequest, texts, policy=policy, alternatives=alternatives)
         return await self._results(self._stub.Moderate, requests, Moderation)
 
-    async def rewrite(self, texts: Iterable[str]) -> list[Rewriting]:
+    async def rewrite(self, texts: Iterable[str], method: str = "") -> list[Rewriting]:
         """The rewriter's own output, unchecked."""
         return await self._results(
-            self._stub.Rewrite, text_requests(messages.RewriteRequest, texts), Rewriting
+            self._stub.Rewrite, text_requests(messages.RewriteRequest, texts, method=method), Rewriting
         )
 
     async def embed(self, texts: Iterable[str]) -> list[Embedding]:

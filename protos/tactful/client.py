@@ -40,14 +40,14 @@ class Client:
         requests = text_requests(messages.ToxicityRequest, texts, policy=policy)
         return self._results(self._stub.Toxicity, requests, Verdict)
 
-    def moderate(self, texts: Iterable[str], policy: str = "") -> list[Moderation]:
+    def moderate(self, texts: Iterable[str], policy: str = "", alternatives: int = 0) -> list[Moderation]:
         """Verdicts and, for toxic text, a checked suggestion or the reason why there is none."""
-        requests = text_requests(messages.ModerateRequest, texts, policy=policy)
+        requests = text_requests(messages.ModerateRequest, texts, policy=policy, alternatives=alternatives)
         return self._results(self._stub.Moderate, requests, Moderation)
 
-    def rewrite(self, texts: Iterable[str]) -> list[Rewriting]:
+    def rewrite(self, texts: Iterable[str], method: str = "") -> list[Rewriting]:
         """The rewriter's own output, unchecked."""
-        return self._results(self._stub.Rewrite, text_requests(messages.RewriteRequest, texts), Rewriting)
+        return self._results(self._stub.Rewrite, text_requests(messages.RewriteRequest, texts, method=method), Rewriting)
 
     def embed(self, texts: Iterable[str]) -> list[Embedding]:
         return self._results(self._stub.Embed, text_requests(messages.EmbedRequest, texts), Embedding)

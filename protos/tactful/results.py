@@ -39,9 +39,20 @@ class Verdict:
 
 
 @dataclass(frozen=True, slots=True)
+class Edit:
+    start: int
+    end: int
+    utf16_start: int
+    utf16_end: int
+    replacement: str
+
+
+@dataclass(frozen=True, slots=True)
 class Moderation(Verdict):
     suggestion: str | None
     reason: str | None
+    edits: list[Edit]
+    alternatives: list[str]
 
 
 @dataclass(frozen=True, slots=True)

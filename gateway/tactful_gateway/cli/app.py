@@ -2,7 +2,7 @@
 
 import typer
 
-from tactful_gateway.cli import commands, serve, train
+from tactful_gateway.cli import commands, detector, evaluate, rewriting, serve, train  # noqa: F401
 
 app = typer.Typer(
     help="Finds toxic text, offers a civil rewrite, scores rewrites and detects machine-written text.",
@@ -16,3 +16,4 @@ for name, summary in commands.HELP.items():
 for command in (commands.score, serve.serve, serve.export):
     app.command()(command)
 app.add_typer(train.app, name="train")
+app.add_typer(evaluate.app, name="evaluate")

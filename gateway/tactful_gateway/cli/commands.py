@@ -32,6 +32,8 @@ Output = Annotated[
 Format = Annotated[str | None, typer.Option("--format", help="The input's format. Default: by its suffix.")]
 Column = Annotated[str | None, typer.Option(help="The column to read.")]
 PolicyFlag = Annotated[str, typer.Option(help="A policy's name in the config.")]
+Method = Annotated[str, typer.Option(help="For rewrite: a method, or several joined by commas.")]
+Alternatives = Annotated[int, typer.Option(min=0, max=3, help="For moderate: more checked rewrites.")]
 
 _TEXT = {"text": TEXT_NAMES}
 _TASKS = {
@@ -43,6 +45,7 @@ _TASKS = {
     "embed": jobs.Task(_TEXT, ["embedding"], results.Embedding, AsyncClient.embed),
     "detect": jobs.Task(_TEXT, ["detector"], results.Detection, AsyncClient.detect),
 }
+_COMMANDS_WITH = {"policy": ["toxicity", "moderate"], "method": ["rewrite"], "alternatives": ["moderate"]}
 HELP = {
     "toxicity": "Gives a verdict, scores and spans.",
     "moderate": "Gives a verdict and, for toxic text, a checked civil rewrite.",
@@ -70,7 +73,7 @@ def _names_a_file(argument: str) -> bool:
     return (
         argument == "-"
         or has_table_suffix(argument)
-        or os.path.isfile(argument)
+        or os.path.isfile(argument)  # noqa: PTH113 - Path raises on a long text
         or (one_word and argument.startswith(("/", "./", "../")))
     )
 
@@ -84,17 +87,20 @@ def settings_for(
 
 
 def on_texts(
-    context: typer.Context, inputs: Inputs = None, text: Texts = None, output: Output = None, column: Column = None,
-    policy: PolicyFlag = "", format: Format = None, encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False,
-    server: Server = None, device: DeviceFlag = None, precision: PrecisionFlag = None, config: ConfigFile = None,
+    context: typer.Context, inputs: Inputs = None, text: Texts = None, output: Output = None,
+    column: Column = None, policy: PolicyFlag = "", method: Method = "", alternatives: Alternatives = 0,
+    format: Format = None, encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False,
+    server: Server = None, device: DeviceFlag = None, precision: PrecisionFlag = None,
+    config: ConfigFile = None,
 ) -> None:  # fmt: skip
     task = _TASKS[context.info_name or ""]
     if column:
         task = replace(task, columns={"text": [column]})
-    if policy:
-        if "toxicity" not in task.services:
-            raise InvalidInputError("--policy is for the commands toxicity and moderate")
-        task = replace(task, call=partial(task.call, policy=policy))
+    for flag, value in {"policy": policy, "method": method, "alternatives": alternatives}.items():
+        if value:
+            if context.info_name not in _COMMANDS_WITH[flag]:
+                raise InvalidInputError(f"--{flag} is for {' and '.join(_COMMANDS_WITH[flag])} only")
+            task = replace(task, call=partial(task.call, **{flag: value}))
     given = _file_or_texts(inputs, text)
     source = given if isinstance(given, Path) else [{"text": item} for item in given]
     jobs.run(
@@ -107,9 +113,10 @@ def on_texts(
 
 def score(
     inputs: Annotated[list[str], typer.Argument(metavar="FILE | SOURCE OUTPUT", show_default=False)],
-    output: Output = None, source_column: Column = None, output_column: Column = None, format: Format = None,
-    encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False, server: Server = None, device: DeviceFlag = None,
-    precision: PrecisionFlag = None, config: ConfigFile = None,
+    output: Output = None, source_column: Column = None, output_column: Column = None,
+    format: Format = None, encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False,
+    server: Server = None, device: DeviceFlag = None, precision: PrecisionFlag = None,
+    config: ConfigFile = None,
 ) -> None:  # fmt: skip
     """Gives STA, SIM, FL and J for each pair of `source` and `output`, and their means on standard error."""
     if len(inputs) > 2:

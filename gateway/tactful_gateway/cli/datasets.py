@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tactful.errors import InvalidInputError
+from tactful.results import LABELS
 from tactful_gateway.cli.tables import Row, open_table
 
 # The later names are those of RUSSE-2022, detoxGPT's pairs, ParaDetox and RuCoLA.
@@ -56,3 +57,24 @@ def read_authored(path: Path, encoding: str) -> list[tuple[str, str]]:
     if blank := next((row for row in rows if not row.fields["generator"].strip()), None):
         raise InvalidInputError(f'{path}, line {blank.line}: "generator" must be "human" or a name')
     return [(row.fields["text"], row.fields["generator"].strip().lower()) for row in rows]
+
+
+def read_texts(path: Path, encoding: str) -> list[str]:
+    return [row.fields["text"] for row in read_rows(path, encoding, {"text": TEXT_NAMES})]
+
+
+def read_labelled(path: Path, encoding: str) -> list[tuple[str, dict[str, float]]]:
+    """Each text with what is known of it: toxicity always, and any kinds that the file gives."""
+    kinds = {"label": ["label"]} | {label: [label] for label in LABELS}
+    rows = read_rows(path, encoding, {"text": TEXT_NAMES, "toxic": ["toxic", "toxicity"]}, kinds)
+    named = [row.fields.get("label", "").strip().lower() for row in rows]
+    # One name a row says that a text is of that kind, and says little of the other kinds.
+    absent = {label: 0.0 for label in ("insult", "threat") if label in named}
+    labelled = []
+    for row, name in zip(rows, named, strict=True):
+        targets = {"toxicity": float(yes_or_no(path, row, "toxic"))}
+        if name in LABELS:
+            targets |= ({} if name == "threat" else absent) | {name: 1.0}
+        given = [label for label in LABELS if row.fields.get(label, "").strip()]
+        labelled.append((row.fields["text"], targets | {x: float(yes_or_no(path, row, x)) for x in given}))
+    return labelled

@@ -21,7 +21,7 @@ Layers = Annotated[
 ]
 
 
-def _options(
+def training_options(
     output: Path,
     overwrite: bool,
     config: Path | None,
@@ -42,7 +42,7 @@ def fluency(
     encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False, config: ConfigFile = None,
 ) -> None:  # fmt: skip
     """From files of real text, in a column `text`. It makes the corruptions itself."""
-    options = _options(output, overwrite, config, seed, epochs, layers)
+    options = training_options(output, overwrite, config, seed, epochs, layers)
     texts = [datasets.read_fluent_texts(file, encoding) for file in files]
     from tactful_services.fluency.recipe import train
 
@@ -55,21 +55,8 @@ def detox(
     encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False, config: ConfigFile = None,
 ) -> None:  # fmt: skip
     """From pairs, in the columns `source` and `reference`."""
-    options = _options(output, overwrite, config, seed, epochs, layers)
+    options = training_options(output, overwrite, config, seed, epochs, layers)
     pairs = [pair for file in files for pair in datasets.read_pairs(file, encoding)]
     from tactful_services.detox.recipe import train
 
     train(pairs, options)
-
-
-@app.command()
-def detector(
-    files: Files, output: Output, epochs: Epochs = None, layers: Layers = None, seed: int = 0,
-    encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False, config: ConfigFile = None,
-) -> None:  # fmt: skip
-    """From the columns `text` and `generator`, which holds "human" or a generator's name."""
-    options = _options(output, overwrite, config, seed, epochs, layers)
-    authored = [datasets.read_authored(file, encoding) for file in files]
-    from tactful_services.detector.recipe import train
-
-    train(authored, options)

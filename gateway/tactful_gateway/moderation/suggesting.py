@@ -66,7 +66,7 @@ class Suggester:
         return max(reached, key=verdict.labels.__getitem__, default=None)
 
     async def _choose(self, options: list[tuple[str, list[str]]]) -> list[Outcome]:
-        """The best candidate for each source. Toxicity goes first: it is cheap, and spares the large models."""
+        """The best candidate for each source. Toxicity goes first: it spares the large models."""
         failures = [["nothing_to_keep"] for _ in options]
         live = [
             (index, source, candidate)

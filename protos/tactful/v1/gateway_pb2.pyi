@@ -24,12 +24,14 @@ class ToxicityResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[Moderation, _Mapping]]] = ...) -> None: ...
 
 class ModerateRequest(_message.Message):
-    __slots__ = ("texts", "policy")
+    __slots__ = ("texts", "policy", "alternatives")
     TEXTS_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
+    ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
     texts: _containers.RepeatedScalarFieldContainer[str]
     policy: str
-    def __init__(self, texts: _Optional[_Iterable[str]] = ..., policy: _Optional[str] = ...) -> None: ...
+    alternatives: int
+    def __init__(self, texts: _Optional[_Iterable[str]] = ..., policy: _Optional[str] = ..., alternatives: _Optional[int] = ...) -> None: ...
 
 class ModerateResponse(_message.Message):
     __slots__ = ("results",)
@@ -38,7 +40,7 @@ class ModerateResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[Moderation, _Mapping]]] = ...) -> None: ...
 
 class Moderation(_message.Message):
-    __slots__ = ("verdict", "toxicity", "flagged", "labels", "not_assessed", "spans", "sentences", "language", "action", "masked", "suggestion", "reason")
+    __slots__ = ("verdict", "toxicity", "flagged", "labels", "not_assessed", "spans", "sentences", "language", "action", "masked", "suggestion", "reason", "edits", "alternatives")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -58,6 +60,8 @@ class Moderation(_message.Message):
     MASKED_FIELD_NUMBER: _ClassVar[int]
     SUGGESTION_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    EDITS_FIELD_NUMBER: _ClassVar[int]
+    ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
     verdict: str
     toxicity: float
     flagged: bool
@@ -70,13 +74,31 @@ class Moderation(_message.Message):
     masked: str
     suggestion: str
     reason: str
-    def __init__(self, verdict: _Optional[str] = ..., toxicity: _Optional[float] = ..., flagged: bool = ..., labels: _Optional[_Mapping[str, float]] = ..., not_assessed: _Optional[_Iterable[str]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., sentences: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., language: _Optional[str] = ..., action: _Optional[str] = ..., masked: _Optional[str] = ..., suggestion: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    edits: _containers.RepeatedCompositeFieldContainer[Edit]
+    alternatives: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, verdict: _Optional[str] = ..., toxicity: _Optional[float] = ..., flagged: bool = ..., labels: _Optional[_Mapping[str, float]] = ..., not_assessed: _Optional[_Iterable[str]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., sentences: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., language: _Optional[str] = ..., action: _Optional[str] = ..., masked: _Optional[str] = ..., suggestion: _Optional[str] = ..., reason: _Optional[str] = ..., edits: _Optional[_Iterable[_Union[Edit, _Mapping]]] = ..., alternatives: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Edit(_message.Message):
+    __slots__ = ("start", "end", "utf16_start", "utf16_end", "replacement")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    UTF16_START_FIELD_NUMBER: _ClassVar[int]
+    UTF16_END_FIELD_NUMBER: _ClassVar[int]
+    REPLACEMENT_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    utf16_start: int
+    utf16_end: int
+    replacement: str
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., utf16_start: _Optional[int] = ..., utf16_end: _Optional[int] = ..., replacement: _Optional[str] = ...) -> None: ...
 
 class RewriteRequest(_message.Message):
-    __slots__ = ("texts",)
+    __slots__ = ("texts", "method")
     TEXTS_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
     texts: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, texts: _Optional[_Iterable[str]] = ...) -> None: ...
+    method: str
+    def __init__(self, texts: _Optional[_Iterable[str]] = ..., method: _Optional[str] = ...) -> None: ...
 
 class RewriteResponse(_message.Message):
     __slots__ = ("results",)

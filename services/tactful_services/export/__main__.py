@@ -20,6 +20,7 @@ _OPENERS = {
     "embedder": "tactful_services.export.sources:open_embedder",
     "classifier": "tactful_services.export.sources:open_classifier",
     "adapted": "tactful_services.export.sources:open_adapted",
+    "student": "tactful_services.toxicity.exporting:open_student",
 }
 
 

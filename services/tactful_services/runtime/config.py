@@ -75,6 +75,8 @@ class Config(BaseSettings):
 
     host: str = "127.0.0.1"
     port: Port | None = None
+    http_port: Port | None = None
+    openai_moderations: bool = False
     metrics_port: Port | None = None
     service_timeout_seconds: PositiveFloat = 300
     shutdown_seconds: PositiveFloat = 20

@@ -10,6 +10,7 @@ from tactful_services.text.sentences import split_passages
 from tactful_services.toxicity.scoring import OUTPUTS
 from tactful_services.toxicity.written import written_examples
 
+WRITTEN = "written"
 _CLEAN = dict.fromkeys(OUTPUTS, 0.0)
 _PASSAGE_CHARACTERS = 80
 _PASSAGES_PER_FILE = 8000
@@ -27,6 +28,7 @@ class Example:
     targets: dict[str, float]  # by output; what is absent is unknown
     origin: str
     marked: Sequence[tuple[int, int]] | None = None  # the toxic words, where they are known
+    settled: bool = False  # a teacher has nothing to add
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,6 @@ class Corpus:
 
 
 def gather(corpus: Corpus, seed: int) -> list[Example]:
-    rng = random.Random(seed)
     examples: list[Example] = []
     for name, rows in corpus.labelled.items():
         for text, targets in rows:
@@ -53,18 +54,18 @@ def gather(corpus: Corpus, seed: int) -> list[Example]:
     for name, pairs in corpus.pairs.items():
         examples += _from_pairs(pairs, name)
     for name, texts in corpus.clean.items():
-        examples += (Example(passage, dict(_CLEAN), name) for passage in _passages(texts, rng))
+        examples += (Example(passage, dict(_CLEAN), name, settled=True) for passage in _passages(texts, seed))
     for name, texts in corpus.unlabelled.items():
-        examples += (Example(html.unescape(passage), {}, name) for passage in _passages(texts, rng))
+        examples += (Example(html.unescape(passage), {}, name) for passage in _passages(texts, seed))
     for item in written_examples(seed) if corpus.written else []:
         found = dict.fromkeys([*item.labels, "toxicity"], 1.0) if item.labels else {}
-        examples.append(Example(item.text, _CLEAN | found, "written", item.marked))
+        examples.append(Example(item.text, _CLEAN | found, WRITTEN, item.marked, settled=True))
     return examples
 
 
-def _passages(texts: Iterable[str], rng: random.Random) -> list[str]:
+def _passages(texts: Iterable[str], seed: int) -> list[str]:
     passages = [span.of(text) for text in texts for span in split_passages(text, _PASSAGE_CHARACTERS)]
-    return rng.sample(passages, min(len(passages), _PASSAGES_PER_FILE))
+    return random.Random(seed).sample(passages, min(len(passages), _PASSAGES_PER_FILE))
 
 
 def _from_pairs(pairs: Iterable[tuple[str, Sequence[str]]], name: str) -> Iterator[Example]:
@@ -74,4 +75,4 @@ def _from_pairs(pairs: Iterable[tuple[str, Sequence[str]]], name: str) -> Iterat
             # Where people rewrote half the sentence, the changes no longer point at the toxic words.
             marked = changed if 0 < len(changed) <= _MOST_CHANGED_WORDS else None
             yield Example(source, {"toxicity": 1.0}, name, marked)
-            yield Example(rewrites[0], dict(_CLEAN), name)
+            yield Example(rewrites[0], dict(_CLEAN), name, settled=True)

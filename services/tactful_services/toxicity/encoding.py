@@ -1,0 +1,53 @@
+"""Training examples as the student reads them: word numbers, with a target for each output and word."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tactful_services.text.disguises import Reader, Word
+from tactful_services.toxicity.examples import Example
+from tactful_services.toxicity.features import evidence, language_of
+from tactful_services.toxicity.scoring import OUTPUTS
+
+# Public Russian sets do not label swearing. Only texts that are labelled toxic are searched for it.
+_RUSSIAN_SWEARING = re.compile(
+    r"ху[йяеию]|^(?:на|по)х$|п[иез]зд|^(?:[а-я]{0,3}[аоыеиуъь]|у)?еб[аулнеиыо]|^еб$|^бля|муд[аио]|^су[кч][аиукое]"
+    r"|г[оа]вн|жоп|залуп|дроч|^ср[ау]|[аоыи]ср[ау]|^хер|[аои]хер|пид[оа]?р|г[ао]ндон|шлюх|дерьм|трах[ан]"
+)
+_OBSCENITY = OUTPUTS.index("obscenity")
+
+
+class Encoded(NamedTuple):
+    words: np.ndarray  # numbers in the word list
+    targets: np.ndarray  # one for each of OUTPUTS; NaN where unknown
+    word_targets: np.ndarray
+    language: str
+    origin: str
+
+
+def encode(examples: Sequence[Example], reader: Reader, rude: frozenset[str]) -> tuple[list[Encoded], list[str]]:
+    """Also gives the word list. Its first entry is left for START."""
+    numbers: dict[str, int] = {}
+    encoded = []
+    for example in examples:
+        if words := evidence(reader.read(example.text)):
+            plain = [word.plain for word in words]
+            language = language_of(plain)
+            targets = np.array([example.targets.get(name, np.nan) for name in OUTPUTS], np.float32)
+            if language == "ru" and np.isnan(targets[_OBSCENITY]):
+                targets[_OBSCENITY] = any(map(_RUSSIAN_SWEARING.search, plain))
+            ids = np.array([numbers.setdefault(word, len(numbers) + 1) for word in plain])
+            encoded.append(Encoded(ids, targets, _word_targets(example, words, rude), language, example.origin))
+    return encoded, ["", *numbers]
+
+
+def _word_targets(example: Example, words: Sequence[Word], rude: frozenset[str]) -> np.ndarray:
+    toxicity = example.targets["toxicity"]
+    if toxicity < 0.2:
+        return np.zeros(len(words), np.float32)
+    if example.marked is None:
+        return np.array([1 if word.plain in rude and toxicity > 0.5 else np.nan for word in words], np.float32)
+    marked = [any(start < word.end and word.start < end for start, end in example.marked) for word in words]
+    return np.array(marked, np.float32)
