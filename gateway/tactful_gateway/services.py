@@ -41,12 +41,12 @@ class Services:
         )
 
     async def propose(
-        self, originals: Sequence[detox_pb2.Original], candidates: int
+        self, originals: Sequence[detox_pb2.Original], candidates: int, method: str = ""
     ) -> list[detox_pb2.Proposal]:
         return await _in_calls(
             [original.text for original in originals],
             lambda part: self.peers["detox"].Propose(
-                detox_pb2.ProposeRequest(originals=originals[part], candidates=candidates)
+                detox_pb2.ProposeRequest(originals=originals[part], candidates=candidates, method=method)
             ),
         )
 

@@ -15,7 +15,7 @@ _sym_db = _symbol_database.Default()
 from tactful.v1 import span_pb2 as tactful_dot_v1_dot_span__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tactful/v1/detox.proto\x12\ntactful.v1\x1a\x15tactful/v1/span.proto\"M\n\x0eProposeRequest\x12\'\n\toriginals\x18\x01 \x03(\x0b\x32\x14.tactful.v1.Original\x12\x12\n\ncandidates\x18\x02 \x01(\r\"Y\n\x08Original\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x1e\n\x04keep\x18\x02 \x03(\x0b\x32\x10.tactful.v1.Span\x12\x1f\n\x05toxic\x18\x03 \x03(\x0b\x32\x10.tactful.v1.Span\"8\n\x0fProposeResponse\x12%\n\x07results\x18\x01 \x03(\x0b\x32\x14.tactful.v1.Proposal\"\x1e\n\x08Proposal\x12\x12\n\ncandidates\x18\x01 \x03(\t2R\n\x0c\x44\x65toxService\x12\x42\n\x07Propose\x12\x1a.tactful.v1.ProposeRequest\x1a\x1b.tactful.v1.ProposeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tactful/v1/detox.proto\x12\ntactful.v1\x1a\x15tactful/v1/span.proto\"]\n\x0eProposeRequest\x12\'\n\toriginals\x18\x01 \x03(\x0b\x32\x14.tactful.v1.Original\x12\x12\n\ncandidates\x18\x02 \x01(\r\x12\x0e\n\x06method\x18\x03 \x01(\t\"Y\n\x08Original\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x1e\n\x04keep\x18\x02 \x03(\x0b\x32\x10.tactful.v1.Span\x12\x1f\n\x05toxic\x18\x03 \x03(\x0b\x32\x10.tactful.v1.Span\"8\n\x0fProposeResponse\x12%\n\x07results\x18\x01 \x03(\x0b\x32\x14.tactful.v1.Proposal\".\n\x08Proposal\x12\x12\n\ncandidates\x18\x01 \x03(\t\x12\x0e\n\x06scores\x18\n \x03(\x01\x32R\n\x0c\x44\x65toxService\x12\x42\n\x07Propose\x12\x1a.tactful.v1.ProposeRequest\x1a\x1b.tactful.v1.ProposeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -23,13 +23,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tactful.v1.detox_pb2', _glo
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
   _globals['_PROPOSEREQUEST']._serialized_start=61
-  _globals['_PROPOSEREQUEST']._serialized_end=138
-  _globals['_ORIGINAL']._serialized_start=140
-  _globals['_ORIGINAL']._serialized_end=229
-  _globals['_PROPOSERESPONSE']._serialized_start=231
-  _globals['_PROPOSERESPONSE']._serialized_end=287
-  _globals['_PROPOSAL']._serialized_start=289
-  _globals['_PROPOSAL']._serialized_end=319
-  _globals['_DETOXSERVICE']._serialized_start=321
-  _globals['_DETOXSERVICE']._serialized_end=403
+  _globals['_PROPOSEREQUEST']._serialized_end=154
+  _globals['_ORIGINAL']._serialized_start=156
+  _globals['_ORIGINAL']._serialized_end=245
+  _globals['_PROPOSERESPONSE']._serialized_start=247
+  _globals['_PROPOSERESPONSE']._serialized_end=303
+  _globals['_PROPOSAL']._serialized_start=305
+  _globals['_PROPOSAL']._serialized_end=351
+  _globals['_DETOXSERVICE']._serialized_start=353
+  _globals['_DETOXSERVICE']._serialized_end=435
 # @@protoc_insertion_point(module_scope)

@@ -7,12 +7,14 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ProposeRequest(_message.Message):
-    __slots__ = ("originals", "candidates")
+    __slots__ = ("originals", "candidates", "method")
     ORIGINALS_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
     originals: _containers.RepeatedCompositeFieldContainer[Original]
     candidates: int
-    def __init__(self, originals: _Optional[_Iterable[_Union[Original, _Mapping]]] = ..., candidates: _Optional[int] = ...) -> None: ...
+    method: str
+    def __init__(self, originals: _Optional[_Iterable[_Union[Original, _Mapping]]] = ..., candidates: _Optional[int] = ..., method: _Optional[str] = ...) -> None: ...
 
 class Original(_message.Message):
     __slots__ = ("text", "keep", "toxic")
@@ -31,7 +33,9 @@ class ProposeResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[Proposal, _Mapping]]] = ...) -> None: ...
 
 class Proposal(_message.Message):
-    __slots__ = ("candidates",)
+    __slots__ = ("candidates", "scores")
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
     candidates: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, candidates: _Optional[_Iterable[str]] = ...) -> None: ...
+    scores: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, candidates: _Optional[_Iterable[str]] = ..., scores: _Optional[_Iterable[float]] = ...) -> None: ...

@@ -20,6 +20,11 @@ _OPENERS = {
     "embedder": "tactful_services.export.sources:open_embedder",
     "classifier": "tactful_services.export.sources:open_classifier",
     "adapted": "tactful_services.export.sources:open_adapted",
+    "masked": "tactful_services.export.language_models:open_masked",
+    "encoder": "tactful_services.export.language_models:open_encoder",
+    "decoder": "tactful_services.export.language_models:open_decoder",
+    "causal": "tactful_services.export.language_models:open_decoder",
+    "probed": "tactful_services.detector.exporting:open_probed",
     "student": "tactful_services.toxicity.exporting:open_student",
 }
 
@@ -32,7 +37,7 @@ def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[N
     import onnx
     import torch
 
-    from tactful_services.export import parity, quantize, sources, tracing
+    from tactful_services.export import parity, quantize, saving, sources, tracing
     from tactful_services.runtime.session import Session
 
     torch.set_grad_enabled(False)
@@ -48,11 +53,12 @@ def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[N
     calibration = [opened.feeds([text]) for text in texts["calibration"]]
 
     step("tracing")
-    model = tracing.trace(opened.module, opened.feeds(texts["calibration"][:2]), folder / "traced.onnx")
+    example = opened.feeds(texts["calibration"][:2])
+    model = tracing.trace(opened.module, example, folder / "traced.onnx", opened.outputs)
     del opened
 
     step("checking against the source")
-    onnx.save(model, folder / GRAPH_FILE)
+    saving.save(model, folder / GRAPH_FILE)
     parity.check(Session(folder / GRAPH_FILE), folder, source.name, "fp32" if precision == "fp32" else "fp16")
 
     # The converted graph is checked each time that it is loaded, on the device that will run it.
@@ -64,7 +70,7 @@ def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[N
         from onnxruntime.transformers.float16 import convert_float_to_float16
 
         model = convert_float_to_float16(model, keep_io_types=True)
-    onnx.save(model, folder / GRAPH_FILE)
+    saving.save(model, folder / GRAPH_FILE)
     step("done")
 
 

@@ -20,6 +20,26 @@ class _LowRank(nn.Module):
     def forward(self, hidden: Tensor) -> Tensor:
         return self.frozen(hidden) + self.up(self.down(hidden))
 
+    @property
+    def weight(self) -> Tensor:
+        """T5 reads its type."""
+        return self.frozen.weight
+
+
+def add_adapters(base: nn.Module, rank: int, skip: nn.Module | None = None) -> None:
+    for name, module in list(base.named_modules()):
+        if isinstance(module, nn.Linear) and module is not skip:
+            base.set_submodule(name, _LowRank(module, rank))
+
+
+@torch.no_grad()
+def merge_adapters(base: nn.Module) -> None:
+    """Folds the adapters into the base weights, so that serving pays nothing for them."""
+    for name, module in list(base.named_modules()):
+        if isinstance(module, _LowRank):
+            module.frozen.weight += module.up.weight @ module.down.weight
+            base.set_submodule(name, module.frozen)
+
 
 class AdaptedEncoder(nn.Module):
     """Gives logits for each token, or for the mean of a text's tokens."""
@@ -30,9 +50,7 @@ class AdaptedEncoder(nn.Module):
         self.base.pooler = None
         self.kind = head
         self.head = nn.Linear(base.config.hidden_size, labels)
-        for name, module in list(base.named_modules()):
-            if isinstance(module, nn.Linear):
-                base.set_submodule(name, _LowRank(module, rank))
+        add_adapters(base, rank)
 
     def forward(self, **inputs: Tensor) -> Tensor:
         hidden = self.base(**inputs).last_hidden_state
@@ -42,13 +60,8 @@ class AdaptedEncoder(nn.Module):
             hidden = (hidden * mask).cumsum(1)[:, -1] / mask.sum(1)
         return self.head(hidden)
 
-    @torch.no_grad()
     def merge(self) -> None:
-        """Folds the adapters into the base weights, so that serving pays nothing for them."""
-        for name, module in list(self.base.named_modules()):
-            if isinstance(module, _LowRank):
-                module.frozen.weight += module.up.weight @ module.down.weight
-                self.base.set_submodule(name, module.frozen)
+        merge_adapters(self.base)
 
 
 def trained_tensors(model: nn.Module) -> dict[str, np.ndarray]:

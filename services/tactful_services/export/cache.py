@@ -10,11 +10,12 @@ import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import get_args
 
 from filelock import FileLock
 
 from tactful.errors import MissingExtraError, SetupError
-from tactful_services.export.spec import Manifest, Source, digest, local_revision
+from tactful_services.export.spec import LanguageGraph, Manifest, Source, digest, local_revision
 from tactful_services.runtime.config import Precision
 
 # Raise it when a change alters what an export holds.
@@ -72,7 +73,8 @@ def _replace(entry: Path, build: Callable[[Path], None]) -> None:
 def exported(source: Source, precision: Precision, cache_dir: Path) -> Path:
     """The folder with the source's ONNX graph. Only the first call needs torch and the network."""
     identity = local_revision(source.location) or (source.location, source.revision)
-    entry = cache_dir.expanduser() / entry_name(f"{source.service}-{precision}", identity)
+    title = source.kind if source.kind in get_args(LanguageGraph) else source.service
+    entry = cache_dir.expanduser() / entry_name(f"{title}-{precision}", identity)
 
     def usable(folder: Path) -> bool:
         return is_whole(folder) and is_whole(folder.parent / Manifest.read(folder).tokens)

@@ -5,8 +5,10 @@ and BERT's few huge channels drown the rest. Here those channels are first evene
 weights (as in SmoothQuant), and then each token is scaled by its own largest value.
 """
 
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
 
+from tactful_services.export import saving
 from tactful_services.export.parity import PROBE_WIDTH
 from tactful_services.runtime.session import Feeds
 
@@ -58,8 +61,13 @@ def _channel_peaks(
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    del model.graph.output[-len(names) :]
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch, "calibration.onnx")
+        if saving.is_large(model):
+            saving.save(model, file)
+        graph = file if file.exists() else model.SerializeToString()
+        session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    del graph, model.graph.output[-len(names) :]
     peaks: dict[str, np.ndarray] = {}
     for feeds in batches:
         for name, values in zip(names, session.run(names, dict(feeds)), strict=True):

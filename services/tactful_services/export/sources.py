@@ -26,6 +26,7 @@ class Exportable:
     feeds: Callable[[Sequence[str]], Feeds]  # made the way that serving makes them
     expected: np.ndarray  # the untouched source model's outputs for the check texts
     manifest: Manifest
+    outputs: int = 1  # the first is the one that is checked
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from tactful.errors import SetupError
 from tactful_services.runtime import weights
@@ -13,7 +13,9 @@ from tactful_services.runtime.config import LABSE, LABSE_REVISION, Config, Servi
 GRAPH_FILE = "model.onnx"
 MANIFEST_FILE = "manifest.json"
 
-Kind = Literal["embedder", "classifier", "trained"]
+# These kinds are graphs of language models, of which one checkpoint may give several.
+LanguageGraph = Literal["masked", "causal", "encoder", "decoder"]
+Kind = Literal["embedder", "classifier", "trained"] | LanguageGraph
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Manifest:
     tokens: str  # the cache entry with the tokenizer and the token vectors
     window: int
     labels: list[str]
+    settings: dict[str, Any] = field(default_factory=dict)
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(json.dumps(asdict(self)))

@@ -1,5 +1,6 @@
-"""The one configuration object. Flags win over the environment, which wins over the file."""
+"""The one configuration object. Flags win over the environment, then the file, then the profile."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -18,6 +19,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, InitSettingsSourc
 
 from tactful.errors import SetupError
 from tactful.results import Action, Label
+from tactful_services.runtime.method_config import Methods
 
 LABSE = "sentence-transformers/LaBSE"
 LABSE_REVISION = "836121a0533e5664b21c7aacc5d22951f2b8b25b"
@@ -53,6 +55,7 @@ class Policy(Section):
     deny: list[str] = []
     action: Action = "suggest"
     unsupported: Literal["allow", "block"] = "block"
+    machine_text: Literal["ignore", "report", "block"] = "ignore"
 
     @field_validator("thresholds")
     @classmethod
@@ -73,9 +76,12 @@ class Config(BaseSettings):
         env_prefix="TACTFUL_", env_nested_delimiter="__", extra="forbid", frozen=True
     )
 
+    profile: Literal["default", "paper"] = "default"
+
     host: str = "127.0.0.1"
     port: Port | None = None
     http_port: Port | None = None
+    http_origins: list[str] = []
     openai_moderations: bool = False
     metrics_port: Port | None = None
     service_timeout_seconds: PositiveFloat = 300
@@ -89,6 +95,7 @@ class Config(BaseSettings):
     batch_tokens: PositiveInt | None = None
     max_queued_texts: PositiveInt = 8192
     max_queued_characters: PositiveInt = 32_000_000
+    max_typing_suggestions: PositiveInt = 2
 
     toxicity: ToxicityConfig = ToxicityConfig()
     embedding: ServiceConfig = ServiceConfig()
@@ -96,6 +103,7 @@ class Config(BaseSettings):
     detox: ServiceConfig = ServiceConfig()
     detector: ServiceConfig = ServiceConfig()
 
+    methods: Methods = {}
     policies: dict[str, Policy] = {}
     checks: Checks = Checks()
 
@@ -118,13 +126,20 @@ def load_config(file: Path | None = None, **flags: Any) -> Config:
     except (OSError, ValueError) as error:
         raise SetupError(f"cannot read the config file {file}: {error}") from error
 
+    from_profile: dict[str, Any] = {}
+
     class Layered(Config):
         @classmethod
         def settings_customise_sources(cls, settings_cls: type[BaseSettings], *_: Any, **sources: Any) -> Any:
-            return sources["init_settings"], EnvSettingsSource(cls), InitSettingsSource(cls, from_file)
+            files = InitSettingsSource(cls, from_file), InitSettingsSource(cls, from_profile)
+            return sources["init_settings"], EnvSettingsSource(cls), *files
 
+    given = {name: value for name, value in flags.items() if value is not None}
+    profile = given.get("profile") or os.environ.get("TACTFUL_PROFILE") or from_file.get("profile")
+    if profile == "paper":
+        from_profile |= tomllib.loads(Path(__file__).with_name("paper.toml").read_text(encoding="utf-8"))
     try:
-        return Layered(**{name: value for name, value in flags.items() if value is not None})
+        return Layered(**given)
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
         raise SetupError(f"bad configuration: {'; '.join(problems)}") from error

@@ -60,12 +60,18 @@ class Network:
     def run_ids(self, rows: Sequence[Sequence[int]]) -> list[np.ndarray]:
         return self.run(rows, self.tokens.feeds)
 
+    def run_feeds(self, feeds: Feeds) -> list[np.ndarray]:
+        """Every output of the graph, for one batch."""
+        return self._session.run_all(feeds)
+
     def label_index(self, configured: str | None, usual_names: Sequence[str]) -> int:
         """Which output of a classifier is the one that the service reports."""
         labels = [label.lower() for label in self.manifest.labels]
         for name in [configured] if configured else usual_names:
             if name.lower() in labels:
                 return labels.index(name.lower())
+        if configured and configured.isdecimal() and int(configured) < len(labels):
+            return int(configured)
         raise SetupError(
             f"{self.info.name} has the labels {self.manifest.labels}: "
             f'set {self.info.service}.label to the one that means "{usual_names[0]}"'

@@ -4,8 +4,9 @@ import contextlib
 import math
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -18,6 +19,11 @@ _CUDA = "CUDAExecutionProvider"
 
 # Each session has a thread per core, so sessions take turns instead of fighting for the cores.
 _all_cores = threading.Lock()
+
+
+def numbered(name: str, values: Iterable[Any]) -> dict[str, Any]:
+    """A list as a graph's inputs."""
+    return {f"{name}.{index}": value for index, value in enumerate(values)}
 
 
 def available_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
@@ -62,5 +68,8 @@ class Session:
         self._turn = _all_cores if device == "cpu" and threads > 1 else contextlib.nullcontext()
 
     def run(self, feeds: Feeds) -> np.ndarray:
+        return self.run_all(feeds)[0]
+
+    def run_all(self, feeds: Feeds) -> list[np.ndarray]:
         with self._turn:
-            return self._session.run(None, dict(feeds))[0]
+            return self._session.run(None, dict(feeds))

@@ -46,6 +46,20 @@ class Tokens:
     def encode_words(self, words: Sequence[str]) -> list[list[int]]:
         return [item.ids for item in self._tokenizer.encode_batch_fast(words, add_special_tokens=False)]
 
+    def framed(self, ids: Sequence[int]) -> list[int]:
+        return [*self.prefix, *ids, *self.suffix]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return self._tokenizer.decode(ids)
+
+    @functools.cached_property
+    def spellings(self) -> list[str]:
+        """What each token adds to a text: with a space if it starts a word, and "" if it is special."""
+        before = self.encode("a").ids
+        texts = self._tokenizer.decode_batch([[*before, token] for token in range(len(self._table))])
+        skipped = len(self.decode(before))
+        return [text[skipped:] for text in texts]
+
     def windows(self, ids: list[int], size: int, overlap: int = 0) -> list[Window]:
         """Covers every token. The last window reaches back, so that it is never a mere fragment."""
         room = size - len(self.prefix) - len(self.suffix)

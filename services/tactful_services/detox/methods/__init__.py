@@ -1,0 +1,1 @@
+"""The papers' rewriting methods, other than the default. docs/methods.md describes them."""
