@@ -54,11 +54,19 @@ class Server:
         """Waits until the server is serving."""
         return self._announced(r"Serving \w+ on (\S+)\n")
 
+    @property
+    def url(self):
+        """Of the HTTP side. Waits until the server is serving."""
+        assert self.address
+        return self._announced(r"are at (http://\S+)\n")
+
 
 @contextlib.contextmanager
 def running(*arguments, port=0, env=None):
     with tempfile.TemporaryDirectory() as folder, (log_file := Path(folder, "log")).open("w") as log:
         command = [TACTFUL, "serve", *map(str, arguments), "--port", str(port)]
+        if "--http-port" not in arguments and not any(name in arguments[:1] for name in SERVICES):
+            command += ["--http-port", "0"]
         process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | (env or {}))
         try:
             yield Server(process, log_file)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from tactful.errors import TactfulError
-from tactful.limits import check_call, check_paired
+from tactful.errors import InvalidInputError, TactfulError
+from tactful.limits import MAX_ALTERNATIVES, check_call, check_paired
 from tactful.v1 import gateway_pb2 as messages
-from tactful.v1.detox_pb2 import Original
 from tactful.v1.model_pb2 import ModelInfo
 from tactful_gateway.moderation.moderator import Moderator
 from tactful_gateway.moderation.verdicts import Policies
+from tactful_gateway.rewriting.rewriter import ReadCorpus, Rewriter
 from tactful_gateway.scoring.comparing import compare
 from tactful_gateway.scoring.formulas import mean_scores
 from tactful_gateway.services import Services, together
@@ -27,7 +27,8 @@ def _admitted(texts: Sequence[str], field: str = "texts") -> list[str]:
 
 
 class Gateway:
-    def __init__(self, services: Services, config: Config) -> None:
+    def __init__(self, services: Services, config: Config, read_corpus: ReadCorpus | None = None) -> None:
+        self._rewriter = Rewriter(services, config.methods, read_corpus)
         self._services = services
         self._checks = config.checks
         self._policies = Policies(config.policies)
@@ -46,19 +47,19 @@ class Gateway:
         self, request: messages.ModerateRequest, context: Any = None
     ) -> messages.ModerateResponse:
         texts, moderator = _admitted(request.texts), self.moderator(request.policy)
+        if request.alternatives > MAX_ALTERNATIVES:
+            raise InvalidInputError(
+                f"alternatives is {request.alternatives}; the limit is {MAX_ALTERNATIVES}"
+            )
         results = await moderator.verdicts(texts)
-        await moderator.add_suggestions(texts, results)
+        await moderator.add_suggestions(texts, results, request.alternatives)
         return messages.ModerateResponse(results=results)
 
     async def Rewrite(
         self, request: messages.RewriteRequest, context: Any = None
     ) -> messages.RewriteResponse:
-        proposals = await self._services.propose(
-            [Original(text=text) for text in _admitted(request.texts)], 1
-        )
-        return messages.RewriteResponse(
-            results=[messages.Rewriting(rewrite=item.candidates[0]) for item in proposals]
-        )
+        rewrites = await self._rewriter.rewrite(_admitted(request.texts), request.method)
+        return messages.RewriteResponse(results=[messages.Rewriting(rewrite=text) for text in rewrites])
 
     async def Embed(self, request: messages.EmbedRequest, context: Any = None) -> messages.EmbedResponse:
         return messages.EmbedResponse(results=await self._services.embed(_admitted(request.texts)))

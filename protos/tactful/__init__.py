@@ -3,22 +3,27 @@
 from tactful.async_client import AsyncClient
 from tactful.client import Client
 from tactful.errors import DeadlineError, InvalidInputError, OverloadedError, TactfulError, UnavailableError
-from tactful.results import Detection, Embedding, Info, Moderation, Rewriting, Scores, Span, Verdict
+from tactful.results import Detection, Edit, Embedding, Info, Moderation, Rewriting, Scores, Span, Verdict
+from tactful.streams import Draft, Piece, Update
 
 __all__ = [
     "AsyncClient",
     "Client",
     "DeadlineError",
     "Detection",
+    "Draft",
+    "Edit",
     "Embedding",
     "Info",
     "InvalidInputError",
     "Moderation",
     "OverloadedError",
+    "Piece",
     "Rewriting",
     "Scores",
     "Span",
     "TactfulError",
     "UnavailableError",
+    "Update",
     "Verdict",
 ]

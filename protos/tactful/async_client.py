@@ -1,6 +1,7 @@
 """The asyncio client."""
 
-from collections.abc import Iterable
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable
 from typing import Any, Self
 
 import grpc
@@ -19,8 +20,10 @@ from tactful.results import (
     Verdict,
     from_message,
 )
+from tactful.streams import Chunks, Draft, Drafts, Feed, Piece, Update
 from tactful.v1 import gateway_pb2 as messages
 from tactful.v1.gateway_pb2_grpc import GatewayServiceStub
+from tactful.v1.live_pb2_grpc import LiveServiceStub
 
 
 class AsyncClient:
@@ -29,6 +32,7 @@ class AsyncClient:
     def __init__(self, address: str = "127.0.0.1:50051", timeout: float | None = 300) -> None:
         self._channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
         self._stub = GatewayServiceStub(self._channel)
+        self._live = LiveServiceStub(self._channel)
         self._timeout = timeout
 
     async def toxicity(self, texts: Iterable[str], policy: str = "") -> list[Verdict]:
@@ -36,7 +40,9 @@ class AsyncClient:
         requests = text_requests(messages.ToxicityRequest, texts, policy=policy)
         return await self._results(self._stub.Toxicity, requests, Verdict)
 
-    async def moderate(self, texts: Iterable[str], policy: str = "", alternatives: int = 0) -> list[Moderation]:
+    async def moderate(
+        self, texts: Iterable[str], policy: str = "", alternatives: int = 0
+    ) -> list[Moderation]:
         """Verdicts and, for toxic text, a checked suggestion or the reason why there is none."""
         requests = text_requests(messages.ModerateRequest, texts, policy=policy, alternatives=alternatives)
         return await self._results(self._stub.Moderate, requests, Moderation)
@@ -56,6 +62,18 @@ class AsyncClient:
     async def score(self, sources: Iterable[str], outputs: Iterable[str]) -> ScoreList:
         """STA, SIM, FL and J for each pair. The list's `mean` has their means."""
         return ScoreList(await self._results(self._stub.Score, score_requests(sources, outputs), Scores))
+
+    def filter_stream(
+        self, chunks: AsyncIterable[str] | Iterable[str], policy: str = "", observe: bool = False
+    ) -> AsyncGenerator[Piece, None]:
+        """A chatbot's output, checked sentence by sentence."""
+        return self._stream(self._live.Filter, Chunks(chunks, policy, observe), Piece)
+
+    def typing_session(
+        self, drafts: AsyncIterable[str | Draft] | Iterable[str | Draft], policy: str = ""
+    ) -> AsyncGenerator[Update, None]:
+        """Verdicts and suggestions for the drafts of a message, numbered from 1."""
+        return self._stream(self._live.Typing, Drafts(drafts, policy), Update)
 
     async def info(self) -> Info:
         return from_message(Info, await self._call(self._stub.Info, messages.InfoRequest()))
@@ -81,3 +99,47 @@ class AsyncClient:
             return await method(request, timeout=self._timeout)
         except grpc.RpcError as error:
             raise from_rpc_error(error) from None
+
+    async def _stream(self, method: Any, feed: Feed, kind: type[Result]) -> AsyncGenerator[Result, None]:
+        call = method()
+        # A write that races with the server's error replaces it with "Internal error from Core"
+        # (grpc/grpc#36066), so the status is noted at the moment when it arrives.
+        statuses: list[grpc.RpcError] = []
+        call.add_done_callback(lambda _: statuses.append(_status_now(call)))
+        sending = asyncio.create_task(_send(call, feed))
+        try:
+            async for response in call:
+                yield from_message(kind, response)
+                if feed.is_last(response):
+                    return
+        except grpc.RpcError as error:
+            raise from_rpc_error(statuses[-1] if statuses else error) from None
+        finally:
+            sending.cancel()
+            call.cancel()
+        if feed.error:
+            raise feed.error
+
+
+async def _send(call: Any, feed: Feed) -> None:
+    try:
+        async for request in feed:
+            await call.write(request)
+        await call.done_writing()
+    except (grpc.RpcError, grpc.aio.BaseError, asyncio.InvalidStateError):
+        pass  # The call has ended, and its reader will hear why.
+    except asyncio.CancelledError:  # perhaps from the iterator, and then the reader must not wait for ever
+        call.cancel()
+        raise
+
+
+def _status_now(call: Any) -> grpc.RpcError:
+    """The call has ended, so its coroutines return at their first step."""
+    found = []
+    for read in (call.code, call.details):
+        try:
+            read().send(None)
+        except StopIteration as stop:
+            found.append(stop.value)
+    code, details = found
+    return grpc.aio.AioRpcError(code, grpc.aio.Metadata(), grpc.aio.Metadata(), details)

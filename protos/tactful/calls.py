@@ -14,19 +14,21 @@ CHANNEL_OPTIONS = [
 ]
 
 
+def check_text(text: object, name: str) -> None:
+    if not isinstance(text, str):
+        raise InvalidInputError(f"{name} is {type(text).__name__}, not str")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InvalidInputError(f"{name} is not valid Unicode: it holds a lone surrogate") from None
+
+
 def _checked(texts: Iterable[str], field: str) -> list[str]:
     if isinstance(texts, str | bytes):
         raise InvalidInputError(f"{field} must be a list of strings; put a single text in a list")
     listed = list(texts)
     for index, text in enumerate(listed):
-        if not isinstance(text, str):
-            raise InvalidInputError(f"{field}[{index}] is {type(text).__name__}, not str")
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            raise InvalidInputError(
-                f"{field}[{index}] is not valid Unicode: it holds a lone surrogate"
-            ) from None
+        check_text(text, f"{field}[{index}]")
     check_lengths(listed, field)
     return listed
 

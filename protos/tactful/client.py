@@ -1,6 +1,6 @@
 """The blocking client."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from typing import Any, Self
 
 import grpc
@@ -19,20 +19,23 @@ from tactful.results import (
     Verdict,
     from_message,
 )
+from tactful.streams import Chunks, Draft, Drafts, Feed, Piece, Update
 from tactful.v1 import gateway_pb2 as messages
 from tactful.v1.gateway_pb2_grpc import GatewayServiceStub
+from tactful.v1.live_pb2_grpc import LiveServiceStub
 
 
 class Client:
     """Takes lists of any size, splits them into calls, and returns one result for each item, in order.
 
-    `timeout` is in seconds, for each call. Failures raise the errors in `tactful.errors`.
-    One client may be shared by threads.
+    `timeout` is in seconds, for each call; a stream lasts as long as its input does.
+    Failures raise the errors in `tactful.errors`. One client may be shared by threads.
     """
 
     def __init__(self, address: str = "127.0.0.1:50051", timeout: float | None = 300) -> None:
         self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
         self._stub = GatewayServiceStub(self._channel)
+        self._live = LiveServiceStub(self._channel)
         self._timeout = timeout
 
     def toxicity(self, texts: Iterable[str], policy: str = "") -> list[Verdict]:
@@ -47,7 +50,9 @@ class Client:
 
     def rewrite(self, texts: Iterable[str], method: str = "") -> list[Rewriting]:
         """The rewriter's own output, unchecked."""
-        return self._results(self._stub.Rewrite, text_requests(messages.RewriteRequest, texts, method=method), Rewriting)
+        return self._results(
+            self._stub.Rewrite, text_requests(messages.RewriteRequest, texts, method=method), Rewriting
+        )
 
     def embed(self, texts: Iterable[str]) -> list[Embedding]:
         return self._results(self._stub.Embed, text_requests(messages.EmbedRequest, texts), Embedding)
@@ -58,6 +63,18 @@ class Client:
     def score(self, sources: Iterable[str], outputs: Iterable[str]) -> ScoreList:
         """STA, SIM, FL and J for each pair. The list's `mean` has their means."""
         return ScoreList(self._results(self._stub.Score, score_requests(sources, outputs), Scores))
+
+    def filter_stream(
+        self, chunks: Iterable[str], policy: str = "", observe: bool = False
+    ) -> Generator[Piece, None, None]:
+        """A chatbot's output, checked sentence by sentence. `chunks` is read in another thread."""
+        return self._stream(self._live.Filter, Chunks(chunks, policy, observe), Piece)
+
+    def typing_session(
+        self, drafts: Iterable[str | Draft], policy: str = ""
+    ) -> Generator[Update, None, None]:
+        """Verdicts and suggestions for the drafts of a message, numbered from 1 and read in another thread."""
+        return self._stream(self._live.Typing, Drafts(drafts, policy), Update)
 
     def info(self) -> Info:
         return from_message(Info, self._call(self._stub.Info, messages.InfoRequest()))
@@ -81,3 +98,17 @@ class Client:
             return method(request, timeout=self._timeout)
         except grpc.RpcError as error:
             raise from_rpc_error(error) from None
+
+    def _stream(self, method: Any, feed: Feed, kind: type[Result]) -> Generator[Result, None, None]:
+        call = method(iter(feed))
+        try:
+            for response in call:
+                yield from_message(kind, response)
+                if feed.is_last(response):
+                    return
+        except grpc.RpcError as error:
+            raise from_rpc_error(error) from None
+        finally:
+            call.cancel()
+        if feed.error:
+            raise feed.error

@@ -6,6 +6,7 @@ from tactful.errors import InvalidInputError
 
 MAX_TEXT_CHARACTERS = 100_000
 MAX_TEXTS = 1_000
+MAX_ALTERNATIVES = 3
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 # Far below the message limit even at four bytes a character, so that one call is soon answered.
 _CHARACTERS_PER_CALL = 500_000

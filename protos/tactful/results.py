@@ -36,6 +36,8 @@ class Verdict:
     language: str | None
     action: Action
     masked: str | None
+    machine_probability: float | None
+    authorship: Literal["human", "machine", "undecided"] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,9 @@ class Detection:
     machine_probability: float
     verdict: Literal["human", "machine", "undecided"]
     generator: str | None
+    generators: dict[str, float]
+    reason: Literal["too_short", "unfamiliar", "uncertain"] | None
+    passages: list[Span]
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +114,8 @@ def as_plain(result: Any) -> dict[str, Any]:
     for name, value in plain.items():
         if isinstance(value, list) and value and dataclasses.is_dataclass(value[0]):
             plain[name] = [as_plain(item) for item in value]
+        elif dataclasses.is_dataclass(value):
+            plain[name] = as_plain(value)
     return plain
 
 
@@ -125,6 +132,8 @@ def _reader(name: str, annotation: Any) -> Callable[[Any], Any]:
     origin, inner = get_origin(annotation), get_args(annotation)
     if origin is list and isinstance(item := inner[0], type) and dataclasses.is_dataclass(item):
         return lambda message: [from_message(item, part) for part in getattr(message, name)]
+    if isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
+        return lambda message: from_message(annotation, getattr(message, name))
     if origin is list:
         return lambda message: getattr(message, name)[:]
     if origin is dict:

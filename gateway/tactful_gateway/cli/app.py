@@ -2,7 +2,7 @@
 
 import typer
 
-from tactful_gateway.cli import commands, detector, evaluate, rewriting, serve, train  # noqa: F401
+from tactful_gateway.cli import commands, detector, evaluate, rewriting, serve, toxicity, train  # noqa: F401
 
 app = typer.Typer(
     help="Finds toxic text, offers a civil rewrite, scores rewrites and detects machine-written text.",

@@ -16,7 +16,9 @@ from tactful.errors import InvalidInputError
 from tactful_gateway.cli import jobs
 from tactful_gateway.cli.datasets import OUTPUT_NAMES, SOURCE_NAMES, TEXT_NAMES
 from tactful_gateway.cli.options import ConfigFile, DeviceFlag, Encoding, Overwrite, PrecisionFlag, Server
+from tactful_gateway.cli.submission import SubmissionFlag, as_submission
 from tactful_gateway.cli.tables import has_table_suffix
+from tactful_gateway.rewriting.rewriter import services_for
 from tactful_services.runtime.config import Config, load_config
 
 Inputs = Annotated[
@@ -89,6 +91,7 @@ def settings_for(
 def on_texts(
     context: typer.Context, inputs: Inputs = None, text: Texts = None, output: Output = None,
     column: Column = None, policy: PolicyFlag = "", method: Method = "", alternatives: Alternatives = 0,
+    submission: SubmissionFlag = None,
     format: Format = None, encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False,
     server: Server = None, device: DeviceFlag = None, precision: PrecisionFlag = None,
     config: ConfigFile = None,
@@ -103,12 +106,17 @@ def on_texts(
             task = replace(task, call=partial(task.call, **{flag: value}))
     given = _file_or_texts(inputs, text)
     source = given if isinstance(given, Path) else [{"text": item} for item in given]
-    jobs.run(
-        task,
-        jobs.Files(source, output, format, encoding, overwrite),
-        server,
-        settings_for(server, config, device, precision),
-    )
+    if submission:
+        if context.info_name != "detect" or not isinstance(given, Path):
+            raise InvalidInputError("--submission is for detect only, on a file with the columns Id and Text")
+        task = as_submission(task, submission)
+    settings = settings_for(server, config, device, precision)
+    if method and not server:
+        task = replace(task, services=services_for(method, settings.methods))
+    chosen = settings.policies.get(policy or "default")
+    if context.info_name in _COMMANDS_WITH["policy"] and chosen and chosen.machine_text != "ignore":
+        task = replace(task, services=[*task.services, "detector"])
+    jobs.run(task, jobs.Files(source, output, format, encoding, overwrite), server, settings)
 
 
 def score(

@@ -51,14 +51,6 @@ def read_pairs(path: Path, encoding: str) -> list[tuple[str, list[str]]]:
     ]
 
 
-def read_authored(path: Path, encoding: str) -> list[tuple[str, str]]:
-    """Each text with "human" or the name of its generator."""
-    rows = read_rows(path, encoding, {"text": ["text"], "generator": ["generator"]})
-    if blank := next((row for row in rows if not row.fields["generator"].strip()), None):
-        raise InvalidInputError(f'{path}, line {blank.line}: "generator" must be "human" or a name')
-    return [(row.fields["text"], row.fields["generator"].strip().lower()) for row in rows]
-
-
 def read_texts(path: Path, encoding: str) -> list[str]:
     return [row.fields["text"] for row in read_rows(path, encoding, {"text": TEXT_NAMES})]
 

@@ -33,6 +33,7 @@ class Task:
     result: Any  # a dataclass of tactful.results
     call: Callable[..., Awaitable[Sequence[Any]]]  # takes a client and a list for each role
     on_result: Callable[[Any], object] = lambda _: None
+    keeps_input: bool = True  # the input's columns are written before the results
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ def run(task: Task, files: Files, server: str | None, config: Config) -> None:
             columns, fraction_read, place = list(task.columns), lambda: None, "text"
         result_columns = {field.name: _column_type(field.type) for field in dataclasses.fields(task.result)}
         writer = stack.enter_context(
-            open_output(files.output, columns, result_columns, overwrite=files.overwrite)
+            open_output(
+                files.output, columns if task.keeps_input else [], result_columns, overwrite=files.overwrite
+            )
         )
 
         async def process() -> None:
@@ -78,7 +81,7 @@ async def _process(
     async def write_oldest() -> None:
         chunk, call = pending.popleft()
         for row, result in zip(chunk, await call, strict=True):
-            writer.write(row.cells, as_plain(result))
+            writer.write(row.cells if task.keeps_input else {}, as_plain(result))
             task.on_result(result)
         progress.update(len(chunk))
 

@@ -12,8 +12,11 @@ from prometheus_client import start_http_server
 from tactful.errors import InvalidInputError, SetupError
 from tactful_gateway.cli.options import ConfigFile, DeviceFlag, PrecisionFlag, Threads
 from tactful_gateway.cli.wiring import GATEWAY_PORT, SERVICE_PORTS, load_servicer, open_gateway
+from tactful_gateway.live.service import Live
 from tactful_services.runtime.config import SERVICES, Config, ServiceName, load_config
 from tactful_services.runtime.server import host_and_port, serving
+
+HTTP_PORT = 8080
 
 Part = Literal["gateway", "toxicity", "embedding", "fluency", "detox", "detector"]
 Model = Annotated[str | None, typer.Option(help="For one SERVICE: a hub name, a folder or a trained file.")]
@@ -34,6 +37,13 @@ def serve(
     port: Annotated[
         int | None, typer.Option(help="For gRPC. Default: 50051; 50052 to 50056 for the services.")
     ] = None,
+    http_port: Annotated[
+        int | None,
+        typer.Option(help="For HTTP and the playground. Default: 8080, or off if --port is given."),
+    ] = None,
+    openai_moderations: Annotated[
+        bool, typer.Option("--openai-moderations", help="Serve /v1/moderations: harassment and hate only.")
+    ] = False,
     metrics_port: Annotated[int | None, typer.Option(help="For Prometheus. Default: off.")] = None,
     model: Model = None,
     device: DeviceFlag = None,
@@ -42,32 +52,52 @@ def serve(
     config: ConfigFile = None,
 ) -> None:
     """Serves the gateway and its models, or one of the six."""
+    if service in SERVICES and (http_port is not None or openai_moderations):
+        raise InvalidInputError("only the gateway serves HTTP; drop --http-port and --openai-moderations")
     settings = load_config(
         config,
         host=host,
         port=port,
+        http_port=http_port,
+        openai_moderations=openai_moderations or None,
         metrics_port=metrics_port,
         device=device,
         precision=precision,
         threads=threads,
         **_model_flag(service, model),
     )
+    if settings.openai_moderations and service not in SERVICES and _http_port(settings) is None:
+        raise InvalidInputError("--openai-moderations needs --http-port when --port is given")
     asyncio.run(_serve(service, settings))
+
+
+def _http_port(config: Config) -> int | None:
+    """Whoever moves the gRPC port is likely to run several servers, which could not share 8080."""
+    return HTTP_PORT if config.http_port is None and config.port is None else config.http_port
 
 
 async def _serve(service: Part | None, config: Config) -> None:
     async with contextlib.AsyncExitStack() as stack:
         servicers: dict[str, object]
+        stop = asyncio.Event()
         if service is None or service == "gateway":
             port = GATEWAY_PORT
-            servicers = {
-                "gateway": await stack.enter_async_context(open_gateway(config, local=service is None))
-            }
+            gateway = await stack.enter_async_context(open_gateway(config, local=service is None))
+            live = Live(gateway, config)
+            servicers = {"gateway": gateway, "live": live}
+            if (http_port := _http_port(config)) is not None:
+                # Imported late: FastAPI takes longer to load than some commands take to run.
+                from tactful_gateway.transport.http.app import build_app
+                from tactful_gateway.transport.http.server import serving_http
+
+                http_port = await stack.enter_async_context(
+                    serving_http(build_app(gateway, live, config), config, http_port, stop)
+                )
+                logger.info("HTTP and the playground are at http://%s", host_and_port(config.host, http_port))
         else:
             port = SERVICE_PORTS[service]
             servicer = stack.enter_context(contextlib.closing(load_servicer(service, config)))
             servicers = {service: servicer, "model": servicer}
-        stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         _serve_metrics(config)
@@ -101,10 +131,10 @@ def export(
 
     settings = load_config(config, device=device, precision=precision, **_model_flag(service, model))
     for name in [service] if service else SERVICES:
-        print(
-            name,
-            exported(Source.configured(name, settings), settings.wanted_precision, settings.cache_dir),
-            sep="\t",
-        )
+        source = Source.configured(name, settings)
+        if source.kind == "trained" and not source.trained_weights().base:  # n-grams alone have no graph
+            print(name, source.location, sep="\t")
+            continue
+        print(name, exported(source, settings.wanted_precision, settings.cache_dir), sep="\t")
         if settings.device == "cpu":  # A GPU's export may be made on a machine without one.
             load_servicer(name, settings).close()

@@ -59,4 +59,4 @@ def detox(
     pairs = [pair for file in files for pair in datasets.read_pairs(file, encoding)]
     from tactful_services.detox.recipe import train
 
-    train(pairs, options)
+    train(pairs, options, load_config(config))

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from statistics import fmean
 from typing import NamedTuple
 
-from sacrebleu.metrics import CHRF
+from sacrebleu.metrics.chrf import CHRF
 
 from tactful import AsyncClient
 

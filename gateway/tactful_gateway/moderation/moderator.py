@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tactful.errors import DeadlineError, OverloadedError, UnavailableError
 from tactful.v1.gateway_pb2 import Moderation
-from tactful_gateway.moderation.suggesting import Outcome, Suggester
+from tactful_gateway.moderation.suggesting import Suggester
 from tactful_gateway.moderation.verdicts import decide
 from tactful_gateway.services import Services
 from tactful_services.runtime.config import Checks, Policy
@@ -22,9 +22,28 @@ class Moderator:
     async def verdicts(self, texts: Sequence[str]) -> list[Moderation]:
         """Fails if the toxicity service does: an outage never reads as "clean"."""
         found = await self._services.classify(texts, self.policy.allow, self.policy.deny)
-        return [decide(text, item, self.policy) for text, item in zip(texts, found, strict=True)]
+        results = [decide(text, item, self.policy) for text, item in zip(texts, found, strict=True)]
+        if self.policy.machine_text != "ignore":
+            await self._add_authorship(texts, results)
+        return results
 
-    async def add_suggestions(self, texts: Sequence[str], verdicts: Sequence[Moderation]) -> None:
+    async def _add_authorship(self, texts: Sequence[str], results: Sequence[Moderation]) -> None:
+        blocks = self.policy.machine_text == "block"
+        try:
+            detections = await self._services.inspect(texts)
+        except (UnavailableError, OverloadedError, DeadlineError) as error:
+            if blocks:
+                raise
+            logger.warning("No authorship: %s", error)
+            return
+        for result, detection in zip(results, detections, strict=True):
+            result.machine_probability, result.authorship = detection.machine_probability, detection.verdict
+            if blocks and detection.verdict == "machine":
+                result.action = "block"
+
+    async def add_suggestions(
+        self, texts: Sequence[str], verdicts: Sequence[Moderation], alternatives: int = 0
+    ) -> None:
         """Gives each verdict that is not clean a suggestion or a reason."""
         wanted = []
         for text, verdict in zip(texts, verdicts, strict=True):
@@ -35,9 +54,10 @@ class Moderator:
         if not wanted:
             return
         try:
-            outcomes = await self._suggester.suggest(*zip(*wanted, strict=True))
+            flagged_texts, flagged = zip(*wanted, strict=True)
+            outcomes = await self._suggester.suggest(flagged_texts, flagged, alternatives)
         except (UnavailableError, OverloadedError, DeadlineError) as error:
             logger.warning("No suggestions: %s", error)
-            outcomes = [Outcome(reason="unavailable")] * len(wanted)
+            outcomes = [Moderation(reason="unavailable")] * len(wanted)
         for (_, verdict), outcome in zip(wanted, outcomes, strict=True):
-            verdict.MergeFrom(Moderation(suggestion=outcome.suggestion, reason=outcome.reason))
+            verdict.MergeFrom(outcome)

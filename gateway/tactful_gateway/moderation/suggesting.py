@@ -5,23 +5,33 @@ from typing import NamedTuple
 
 from tactful.limits import MAX_TEXT_CHARACTERS
 from tactful.v1.gateway_pb2 import Moderation
+from tactful_gateway.moderation.edits import list_edits
 from tactful_gateway.moderation.facts import keeps_facts, says_something
-from tactful_gateway.moderation.passages import reassembled, toxic_passages
-from tactful_gateway.moderation.verdicts import is_toxic
+from tactful_gateway.moderation.passages import Passage, reassembled, toxic_passages
+from tactful_gateway.moderation.verdicts import beyond_rewriting, is_toxic
 from tactful_gateway.scoring.comparing import Comparison, compare
 from tactful_gateway.services import Services
 from tactful_services.runtime.config import Checks, Policy
 
-_CANDIDATES = 6
-# A polite threat is still a threat.
-_BEYOND_REWRITING = ("threat", "identity_attack")
+_CANDIDATES = 10
+_FINALISTS = 4  # only these reach the large models
 # In the order of the checks. The reason given is that of the candidate that got furthest.
 _FAILURES = ("nothing_to_keep", "still_toxic", "meaning_changed", "not_fluent")
+# What the checks' findings weigh against the rewriter's own score.
+_TOXICITY_WEIGHT, _COSINE_WEIGHT, _FLUENCY_WEIGHT = 10.0, 10.0, 3.0
 
 
-class Outcome(NamedTuple):
-    suggestion: str | None = None
-    reason: str | None = None
+class _Candidate(NamedTuple):
+    source: str
+    text: str
+    score: float
+
+
+class _Choice(NamedTuple):
+    """For one passage: the rewrites that passed, the best first, or else the reason."""
+
+    rewrites: list[str]
+    reason: str
 
 
 class Suggester:
@@ -30,90 +40,109 @@ class Suggester:
         self._checks = checks
         self._policy = policy
 
-    async def suggest(self, texts: Sequence[str], verdicts: Sequence[Moderation]) -> list[Outcome]:
-        """One outcome for each flagged text."""
-        refusals = [self._refusal(verdict) for verdict in verdicts]
+    async def suggest(
+        self, texts: Sequence[str], verdicts: Sequence[Moderation], alternatives: int = 0
+    ) -> list[Moderation]:
+        """For each flagged text, the fields to add to its verdict."""
+        refusals = [beyond_rewriting(verdict, self._policy) for verdict in verdicts]
         cut = [
             [] if refusal else toxic_passages(text, verdict)
             for text, verdict, refusal in zip(texts, verdicts, refusals, strict=True)
         ]
-        originals = [passage.original for passages in cut for passage in passages]
-        proposals = await self._services.propose(originals, _CANDIDATES)
-        options = [
-            (original.text, list(item.candidates))
-            for original, item in zip(originals, proposals, strict=True)
+        chosen = iter(await self._choose([passage for passages in cut for passage in passages]))
+        choices = [[next(chosen) for _ in passages] for passages in cut]
+        versions = [
+            {} if refusal else _versions(text, passages, parts, 1 + alternatives)
+            for text, passages, parts, refusal in zip(texts, cut, choices, refusals, strict=True)
         ]
-        chosen = iter(await self._choose(options))
+        # Passages that are civil apart may not be so together, or beside the rest of the text.
+        civil = await self._civil([version for found in versions for version in found])
 
         outcomes = []
-        for text, passages, refusal in zip(texts, cut, refusals, strict=True):
-            parts = [next(chosen) for _ in passages]
-            if reason := refusal or next((part.reason for part in parts if part.reason), None):
-                outcomes.append(Outcome(reason=reason))
+        for text, passages, parts, found, refusal in zip(
+            texts, cut, choices, versions, refusals, strict=True
+        ):
+            best, *others = found or [""]
+            if reason := refusal or next((part.reason for part in parts if not part.rewrites), None):
+                outcomes.append(Moderation(reason=reason))
+            elif not found or not says_something(best):
+                outcomes.append(Moderation(reason="nothing_to_keep"))
+            elif best not in civil:
+                outcomes.append(Moderation(reason="still_toxic"))
+            elif not keeps_facts(text, best):
+                outcomes.append(Moderation(reason="meaning_changed"))
             else:
-                outcomes.append(
-                    Outcome(reassembled(text, passages, [part.suggestion or "" for part in parts]))
-                )
-        return await self._checked_whole(outcomes)
+                safe = [other for other in others if other in civil and keeps_facts(text, other)]
+                edits = list_edits(text, passages, found[best])
+                outcomes.append(Moderation(suggestion=best, edits=edits, alternatives=safe))
+        return outcomes
 
-    def _refusal(self, verdict: Moderation) -> str | None:
-        thresholds = self._policy.thresholds
-        reached = [
-            name
-            for name in _BEYOND_REWRITING
-            if verdict.labels.get(name, 0) >= min(0.5, thresholds.get(name, 1))
+    async def _choose(self, passages: Sequence[Passage]) -> list[_Choice]:
+        """Toxicity goes first: it is cheap, and spares the large models."""
+        originals = [passage.original for passage in passages]
+        proposals = await self._services.propose(originals, _CANDIDATES)
+        offered = [
+            [
+                _Candidate(original.text, text, score)
+                for text, score in zip(proposal.candidates, proposal.scores, strict=True)
+                if says_something(text)
+            ]
+            for original, proposal in zip(originals, proposals, strict=True)
         ]
-        return max(reached, key=verdict.labels.__getitem__, default=None)
+        civil = await self._civil([candidate.text for group in offered for candidate in group])
+        finalists = [
+            sorted(
+                (item for item in group if item.text in civil and keeps_facts(item.source, item.text)),
+                key=lambda item: -item.score,
+            )[:_FINALISTS]
+            for group in offered
+        ]
+        pairs = [(item.source, item.text) for group in finalists for item in group]
+        compared = dict(zip(pairs, await compare(self._services, pairs, self._policy.allow), strict=True))
 
-    async def _choose(self, options: list[tuple[str, list[str]]]) -> list[Outcome]:
-        """The best candidate for each source. Toxicity goes first: it spares the large models."""
-        failures = [["nothing_to_keep"] for _ in options]
-        live = [
-            (index, source, candidate)
-            for index, (source, candidates) in enumerate(options)
-            for candidate in candidates
-            if says_something(candidate) and len(candidate) <= MAX_TEXT_CHARACTERS
-        ]
-        toxic = await self._toxic([candidate for _, _, candidate in live])
-        civil = []
-        for (index, source, candidate), is_still_toxic in zip(live, toxic, strict=True):
-            if is_still_toxic:
-                failures[index].append("still_toxic")
-            elif not keeps_facts(source, candidate):
-                failures[index].append("meaning_changed")
-            else:
-                civil.append((index, source, candidate))
-
-        passed: list[list[tuple[float, str]]] = [[] for _ in options]
-        comparisons = await compare(
-            self._services, [(source, text) for _, source, text in civil], self._policy.allow
-        )
-        for (index, _, candidate), comparison in zip(civil, comparisons, strict=True):
-            if failure := self._failure(comparison):
-                failures[index].append(failure)
-            else:
-                passed[index].append((comparison.scores.j, candidate))
-        return [
-            Outcome(max(good, key=lambda item: item[0])[1])
-            if good
-            else Outcome(reason=max(bad, key=_FAILURES.index))
-            for good, bad in zip(passed, failures, strict=True)
-        ]
+        choices = []
+        for original, group, final in zip(originals, offered, finalists, strict=True):
+            failures = [
+                "nothing_to_keep",
+                *("meaning_changed" if x.text in civil else "still_toxic" for x in group),
+            ]
+            passed = {} if original.text else {"": 0.0}
+            for source, text, score in final:
+                if failure := self._failure(compared[source, text]):
+                    failures.append(failure)
+                else:
+                    passed[text] = score + _merit(compared[source, text])
+            choices.append(
+                _Choice(sorted(passed, key=lambda x: -passed[x]), max(failures, key=_FAILURES.index))
+            )
+        return choices
 
     def _failure(self, comparison: Comparison) -> str | None:
         if comparison.cosine < self._checks.min_cosine:
             return "meaning_changed"
         return "not_fluent" if comparison.scores.fl < self._checks.min_fl else None
 
-    async def _checked_whole(self, outcomes: list[Outcome]) -> list[Outcome]:
-        """Passages that are civil apart may not be so together, or beside the rest of the text."""
-        texts = [text for text, _ in outcomes if text is not None and len(text) <= MAX_TEXT_CHARACTERS]
-        civil = {text for text, toxic in zip(texts, await self._toxic(texts), strict=True) if not toxic}
-        return [
-            item if item.reason or item.suggestion in civil else Outcome(reason="still_toxic")
-            for item in outcomes
-        ]
+    async def _civil(self, texts: Sequence[str]) -> set[str]:
+        distinct = [text for text in dict.fromkeys(texts) if len(text) <= MAX_TEXT_CHARACTERS]
+        found = await self._services.classify(distinct, self._policy.allow, self._policy.deny)
+        return {text for text, item in zip(distinct, found, strict=True) if not is_toxic(item, self._policy)}
 
-    async def _toxic(self, texts: list[str]) -> list[bool]:
-        found = await self._services.classify(texts, self._policy.allow, self._policy.deny)
-        return [is_toxic(item, self._policy) for item in found]
+
+def _merit(comparison: Comparison) -> float:
+    return (
+        _COSINE_WEIGHT * comparison.cosine
+        + _FLUENCY_WEIGHT * comparison.fluency
+        - _TOXICITY_WEIGHT * comparison.output.toxicity
+    )
+
+
+def _versions(
+    text: str, passages: Sequence[Passage], choices: Sequence[_Choice], count: int
+) -> dict[str, list[str]]:
+    """Whole texts, the best first, each with the rewrites of its passages."""
+    if not all(choice.rewrites for choice in choices):
+        return {}
+    ranks = (
+        [choice.rewrites[min(rank, len(choice.rewrites) - 1)] for choice in choices] for rank in range(count)
+    )
+    return {reassembled(text, passages, rewrites): rewrites for rewrites in ranks}

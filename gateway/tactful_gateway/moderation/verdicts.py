@@ -10,6 +10,9 @@ from tactful.v1.span_pb2 import Span
 from tactful.v1.toxicity_pb2 import Classification
 from tactful_services.runtime.config import Policy
 
+# A polite threat is still a threat.
+_BEYOND_REWRITING = ("threat", "identity_attack")
+
 
 class Policies:
     def __init__(self, configured: Mapping[str, Policy]) -> None:
@@ -47,6 +50,17 @@ def decide(text: str, found: Classification, policy: Policy) -> Moderation:
     elif found.unsupported:
         result.verdict, result.action = "unsupported", policy.unsupported
     return result
+
+
+def reached_labels(verdict: Moderation, policy: Policy) -> list[str]:
+    """The kinds of toxicity that are likelier than not, or past the policy's threshold, strongest first."""
+    scores = verdict.labels
+    reached = [name for name in LABELS if scores.get(name, -1) >= min(0.5, policy.thresholds.get(name, 1))]
+    return sorted(reached, key=scores.__getitem__, reverse=True)
+
+
+def beyond_rewriting(verdict: Moderation, policy: Policy) -> str | None:
+    return next((name for name in reached_labels(verdict, policy) if name in _BEYOND_REWRITING), None)
 
 
 def toxic_sentences(found: Classification, policy: Policy) -> list[Span]:

@@ -14,6 +14,7 @@ from tactful_gateway.services import Services, together
 class Comparison(NamedTuple):
     output: Classification
     cosine: float
+    fluency: float  # the output's less the source's
     scores: Scores
 
 
@@ -33,9 +34,8 @@ async def compare(
 
     def comparison(source: str, output: str) -> Comparison:
         cosine = 1.0 if source == output else float(vectors[source] @ vectors[output])
-        scores = formulas.scores(
-            found[output].toxicity, cosine, fluency.get(source, 1), fluency.get(output, 1)
-        )
-        return Comparison(found[output], cosine, scores)
+        before, after = fluency.get(source, 1), fluency.get(output, 1)
+        scores = formulas.scores(found[output].toxicity, cosine, before, after)
+        return Comparison(found[output], cosine, after - before, scores)
 
     return [comparison(*pair) for pair in pairs]

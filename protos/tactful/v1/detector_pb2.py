@@ -12,21 +12,26 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from tactful.v1 import span_pb2 as tactful_dot_v1_dot_span__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tactful/v1/detector.proto\x12\ntactful.v1\"\x1f\n\x0eInspectRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"9\n\x0fInspectResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Detection\"_\n\tDetection\x12\x1b\n\x13machine_probability\x18\x01 \x01(\x01\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\x16\n\tgenerator\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x0c\n\n_generator2U\n\x0f\x44\x65tectorService\x12\x42\n\x07Inspect\x12\x1a.tactful.v1.InspectRequest\x1a\x1b.tactful.v1.InspectResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tactful/v1/detector.proto\x12\ntactful.v1\x1a\x15tactful/v1/span.proto\"\x1f\n\x0eInspectRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"9\n\x0fInspectResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Detection\"\x91\x02\n\tDetection\x12\x1b\n\x13machine_probability\x18\x01 \x01(\x01\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\x16\n\tgenerator\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x39\n\ngenerators\x18\x04 \x03(\x0b\x32%.tactful.v1.Detection.GeneratorsEntry\x12\x13\n\x06reason\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\"\n\x08passages\x18\x06 \x03(\x0b\x32\x10.tactful.v1.Span\x1a\x31\n\x0fGeneratorsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0c\n\n_generatorB\t\n\x07_reason2U\n\x0f\x44\x65tectorService\x12\x42\n\x07Inspect\x12\x1a.tactful.v1.InspectRequest\x1a\x1b.tactful.v1.InspectResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tactful.v1.detector_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
-  _globals['_INSPECTREQUEST']._serialized_start=41
-  _globals['_INSPECTREQUEST']._serialized_end=72
-  _globals['_INSPECTRESPONSE']._serialized_start=74
-  _globals['_INSPECTRESPONSE']._serialized_end=131
-  _globals['_DETECTION']._serialized_start=133
-  _globals['_DETECTION']._serialized_end=228
-  _globals['_DETECTORSERVICE']._serialized_start=230
-  _globals['_DETECTORSERVICE']._serialized_end=315
+  _globals['_DETECTION_GENERATORSENTRY']._options = None
+  _globals['_DETECTION_GENERATORSENTRY']._serialized_options = b'8\001'
+  _globals['_INSPECTREQUEST']._serialized_start=64
+  _globals['_INSPECTREQUEST']._serialized_end=95
+  _globals['_INSPECTRESPONSE']._serialized_start=97
+  _globals['_INSPECTRESPONSE']._serialized_end=154
+  _globals['_DETECTION']._serialized_start=157
+  _globals['_DETECTION']._serialized_end=430
+  _globals['_DETECTION_GENERATORSENTRY']._serialized_start=356
+  _globals['_DETECTION_GENERATORSENTRY']._serialized_end=405
+  _globals['_DETECTORSERVICE']._serialized_start=432
+  _globals['_DETECTORSERVICE']._serialized_end=517
 # @@protoc_insertion_point(module_scope)

@@ -18,7 +18,7 @@ from tactful.v1 import model_pb2 as tactful_dot_v1_dot_model__pb2
 from tactful.v1 import span_pb2 as tactful_dot_v1_dot_span__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tactful/v1/gateway.proto\x12\ntactful.v1\x1a\x19tactful/v1/detector.proto\x1a\x1atactful/v1/embedding.proto\x1a\x16tactful/v1/model.proto\x1a\x15tactful/v1/span.proto\"0\n\x0fToxicityRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x06policy\x18\x02 \x01(\t\";\n\x10ToxicityResponse\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.tactful.v1.Moderation\"F\n\x0fModerateRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x06policy\x18\x02 \x01(\t\x12\x14\n\x0c\x61lternatives\x18\x03 \x01(\r\";\n\x10ModerateResponse\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.tactful.v1.Moderation\"\xd2\x03\n\nModeration\x12\x0f\n\x07verdict\x18\x01 \x01(\t\x12\x10\n\x08toxicity\x18\x02 \x01(\x01\x12\x0f\n\x07\x66lagged\x18\x03 \x01(\x08\x12\x32\n\x06labels\x18\x04 \x03(\x0b\x32\".tactful.v1.Moderation.LabelsEntry\x12\x14\n\x0cnot_assessed\x18\x05 \x03(\t\x12\x1f\n\x05spans\x18\x06 \x03(\x0b\x32\x10.tactful.v1.Span\x12#\n\tsentences\x18\x07 \x03(\x0b\x32\x10.tactful.v1.Span\x12\x15\n\x08language\x18\x08 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06\x61\x63tion\x18\t \x01(\t\x12\x13\n\x06masked\x18\n \x01(\tH\x01\x88\x01\x01\x12\x17\n\nsuggestion\x18\x0b \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06reason\x18\x0c \x01(\tH\x03\x88\x01\x01\x12\x1f\n\x05\x65\x64its\x18\r \x03(\x0b\x32\x10.tactful.v1.Edit\x12\x14\n\x0c\x61lternatives\x18\x0e \x03(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0b\n\t_languageB\t\n\x07_maskedB\r\n\x0b_suggestionB\t\n\x07_reason\"_\n\x04\x45\x64it\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x13\n\x0butf16_start\x18\x03 \x01(\r\x12\x11\n\tutf16_end\x18\x04 \x01(\r\x12\x13\n\x0breplacement\x18\x05 \x01(\t\"/\n\x0eRewriteRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x06method\x18\x02 \x01(\t\"9\n\x0fRewriteResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Rewriting\"\x1c\n\tRewriting\x12\x0f\n\x07rewrite\x18\x01 \x01(\t\"\x1d\n\x0c\x45mbedRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"7\n\rEmbedResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Embedding\"0\n\x0cScoreRequest\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12\x0f\n\x07outputs\x18\x02 \x03(\t\"V\n\rScoreResponse\x12#\n\x07results\x18\x01 \x03(\x0b\x32\x12.tactful.v1.Scores\x12 \n\x04mean\x18\x02 \x01(\x0b\x32\x12.tactful.v1.Scores\"9\n\x06Scores\x12\x0b\n\x03sta\x18\x01 \x01(\x01\x12\x0b\n\x03sim\x18\x02 \x01(\x01\x12\n\n\x02\x66l\x18\x03 \x01(\x01\x12\t\n\x01j\x18\x04 \x01(\x01\"\x1e\n\rDetectRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"8\n\x0e\x44\x65tectResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Detection\"\r\n\x0bInfoRequest\"[\n\x0cInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12%\n\x06models\x18\x02 \x03(\x0b\x32\x15.tactful.v1.ModelInfo\x12\x13\n\x0bunavailable\x18\x03 \x03(\t2\xda\x03\n\x0eGatewayService\x12\x45\n\x08Toxicity\x12\x1b.tactful.v1.ToxicityRequest\x1a\x1c.tactful.v1.ToxicityResponse\x12\x45\n\x08Moderate\x12\x1b.tactful.v1.ModerateRequest\x1a\x1c.tactful.v1.ModerateResponse\x12\x42\n\x07Rewrite\x12\x1a.tactful.v1.RewriteRequest\x1a\x1b.tactful.v1.RewriteResponse\x12<\n\x05\x45mbed\x12\x18.tactful.v1.EmbedRequest\x1a\x19.tactful.v1.EmbedResponse\x12<\n\x05Score\x12\x18.tactful.v1.ScoreRequest\x1a\x19.tactful.v1.ScoreResponse\x12?\n\x06\x44\x65tect\x12\x19.tactful.v1.DetectRequest\x1a\x1a.tactful.v1.DetectResponse\x12\x39\n\x04Info\x12\x17.tactful.v1.InfoRequest\x1a\x18.tactful.v1.InfoResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tactful/v1/gateway.proto\x12\ntactful.v1\x1a\x19tactful/v1/detector.proto\x1a\x1atactful/v1/embedding.proto\x1a\x16tactful/v1/model.proto\x1a\x15tactful/v1/span.proto\"0\n\x0fToxicityRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x06policy\x18\x02 \x01(\t\";\n\x10ToxicityResponse\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.tactful.v1.Moderation\"F\n\x0fModerateRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x06policy\x18\x02 \x01(\t\x12\x14\n\x0c\x61lternatives\x18\x03 \x01(\r\";\n\x10ModerateResponse\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.tactful.v1.Moderation\"\xb4\x04\n\nModeration\x12\x0f\n\x07verdict\x18\x01 \x01(\t\x12\x10\n\x08toxicity\x18\x02 \x01(\x01\x12\x0f\n\x07\x66lagged\x18\x03 \x01(\x08\x12\x32\n\x06labels\x18\x04 \x03(\x0b\x32\".tactful.v1.Moderation.LabelsEntry\x12\x14\n\x0cnot_assessed\x18\x05 \x03(\t\x12\x1f\n\x05spans\x18\x06 \x03(\x0b\x32\x10.tactful.v1.Span\x12#\n\tsentences\x18\x07 \x03(\x0b\x32\x10.tactful.v1.Span\x12\x15\n\x08language\x18\x08 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06\x61\x63tion\x18\t \x01(\t\x12\x13\n\x06masked\x18\n \x01(\tH\x01\x88\x01\x01\x12\x17\n\nsuggestion\x18\x0b \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06reason\x18\x0c \x01(\tH\x03\x88\x01\x01\x12\x1f\n\x05\x65\x64its\x18\r \x03(\x0b\x32\x10.tactful.v1.Edit\x12\x14\n\x0c\x61lternatives\x18\x0e \x03(\t\x12 \n\x13machine_probability\x18\x14 \x01(\x01H\x04\x88\x01\x01\x12\x17\n\nauthorship\x18\x15 \x01(\tH\x05\x88\x01\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0b\n\t_languageB\t\n\x07_maskedB\r\n\x0b_suggestionB\t\n\x07_reasonB\x16\n\x14_machine_probabilityB\r\n\x0b_authorship\"_\n\x04\x45\x64it\x12\r\n\x05start\x18\x01 \x01(\r\x12\x0b\n\x03\x65nd\x18\x02 \x01(\r\x12\x13\n\x0butf16_start\x18\x03 \x01(\r\x12\x11\n\tutf16_end\x18\x04 \x01(\r\x12\x13\n\x0breplacement\x18\x05 \x01(\t\"/\n\x0eRewriteRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0e\n\x06method\x18\x02 \x01(\t\"9\n\x0fRewriteResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Rewriting\"\x1c\n\tRewriting\x12\x0f\n\x07rewrite\x18\x01 \x01(\t\"\x1d\n\x0c\x45mbedRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"7\n\rEmbedResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Embedding\"0\n\x0cScoreRequest\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12\x0f\n\x07outputs\x18\x02 \x03(\t\"V\n\rScoreResponse\x12#\n\x07results\x18\x01 \x03(\x0b\x32\x12.tactful.v1.Scores\x12 \n\x04mean\x18\x02 \x01(\x0b\x32\x12.tactful.v1.Scores\"9\n\x06Scores\x12\x0b\n\x03sta\x18\x01 \x01(\x01\x12\x0b\n\x03sim\x18\x02 \x01(\x01\x12\n\n\x02\x66l\x18\x03 \x01(\x01\x12\t\n\x01j\x18\x04 \x01(\x01\"\x1e\n\rDetectRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"8\n\x0e\x44\x65tectResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Detection\"\r\n\x0bInfoRequest\"[\n\x0cInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12%\n\x06models\x18\x02 \x03(\x0b\x32\x15.tactful.v1.ModelInfo\x12\x13\n\x0bunavailable\x18\x03 \x03(\t2\xda\x03\n\x0eGatewayService\x12\x45\n\x08Toxicity\x12\x1b.tactful.v1.ToxicityRequest\x1a\x1c.tactful.v1.ToxicityResponse\x12\x45\n\x08Moderate\x12\x1b.tactful.v1.ModerateRequest\x1a\x1c.tactful.v1.ModerateResponse\x12\x42\n\x07Rewrite\x12\x1a.tactful.v1.RewriteRequest\x1a\x1b.tactful.v1.RewriteResponse\x12<\n\x05\x45mbed\x12\x18.tactful.v1.EmbedRequest\x1a\x19.tactful.v1.EmbedResponse\x12<\n\x05Score\x12\x18.tactful.v1.ScoreRequest\x1a\x19.tactful.v1.ScoreResponse\x12?\n\x06\x44\x65tect\x12\x19.tactful.v1.DetectRequest\x1a\x1a.tactful.v1.DetectResponse\x12\x39\n\x04Info\x12\x17.tactful.v1.InfoRequest\x1a\x18.tactful.v1.InfoResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,35 +36,35 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_MODERATERESPONSE']._serialized_start=325
   _globals['_MODERATERESPONSE']._serialized_end=384
   _globals['_MODERATION']._serialized_start=387
-  _globals['_MODERATION']._serialized_end=853
-  _globals['_MODERATION_LABELSENTRY']._serialized_start=758
-  _globals['_MODERATION_LABELSENTRY']._serialized_end=803
-  _globals['_EDIT']._serialized_start=855
-  _globals['_EDIT']._serialized_end=950
-  _globals['_REWRITEREQUEST']._serialized_start=952
-  _globals['_REWRITEREQUEST']._serialized_end=999
-  _globals['_REWRITERESPONSE']._serialized_start=1001
-  _globals['_REWRITERESPONSE']._serialized_end=1058
-  _globals['_REWRITING']._serialized_start=1060
-  _globals['_REWRITING']._serialized_end=1088
-  _globals['_EMBEDREQUEST']._serialized_start=1090
-  _globals['_EMBEDREQUEST']._serialized_end=1119
-  _globals['_EMBEDRESPONSE']._serialized_start=1121
-  _globals['_EMBEDRESPONSE']._serialized_end=1176
-  _globals['_SCOREREQUEST']._serialized_start=1178
-  _globals['_SCOREREQUEST']._serialized_end=1226
-  _globals['_SCORERESPONSE']._serialized_start=1228
-  _globals['_SCORERESPONSE']._serialized_end=1314
-  _globals['_SCORES']._serialized_start=1316
-  _globals['_SCORES']._serialized_end=1373
-  _globals['_DETECTREQUEST']._serialized_start=1375
-  _globals['_DETECTREQUEST']._serialized_end=1405
-  _globals['_DETECTRESPONSE']._serialized_start=1407
-  _globals['_DETECTRESPONSE']._serialized_end=1463
-  _globals['_INFOREQUEST']._serialized_start=1465
-  _globals['_INFOREQUEST']._serialized_end=1478
-  _globals['_INFORESPONSE']._serialized_start=1480
-  _globals['_INFORESPONSE']._serialized_end=1571
-  _globals['_GATEWAYSERVICE']._serialized_start=1574
-  _globals['_GATEWAYSERVICE']._serialized_end=2048
+  _globals['_MODERATION']._serialized_end=951
+  _globals['_MODERATION_LABELSENTRY']._serialized_start=817
+  _globals['_MODERATION_LABELSENTRY']._serialized_end=862
+  _globals['_EDIT']._serialized_start=953
+  _globals['_EDIT']._serialized_end=1048
+  _globals['_REWRITEREQUEST']._serialized_start=1050
+  _globals['_REWRITEREQUEST']._serialized_end=1097
+  _globals['_REWRITERESPONSE']._serialized_start=1099
+  _globals['_REWRITERESPONSE']._serialized_end=1156
+  _globals['_REWRITING']._serialized_start=1158
+  _globals['_REWRITING']._serialized_end=1186
+  _globals['_EMBEDREQUEST']._serialized_start=1188
+  _globals['_EMBEDREQUEST']._serialized_end=1217
+  _globals['_EMBEDRESPONSE']._serialized_start=1219
+  _globals['_EMBEDRESPONSE']._serialized_end=1274
+  _globals['_SCOREREQUEST']._serialized_start=1276
+  _globals['_SCOREREQUEST']._serialized_end=1324
+  _globals['_SCORERESPONSE']._serialized_start=1326
+  _globals['_SCORERESPONSE']._serialized_end=1412
+  _globals['_SCORES']._serialized_start=1414
+  _globals['_SCORES']._serialized_end=1471
+  _globals['_DETECTREQUEST']._serialized_start=1473
+  _globals['_DETECTREQUEST']._serialized_end=1503
+  _globals['_DETECTRESPONSE']._serialized_start=1505
+  _globals['_DETECTRESPONSE']._serialized_end=1561
+  _globals['_INFOREQUEST']._serialized_start=1563
+  _globals['_INFOREQUEST']._serialized_end=1576
+  _globals['_INFORESPONSE']._serialized_start=1578
+  _globals['_INFORESPONSE']._serialized_end=1669
+  _globals['_GATEWAYSERVICE']._serialized_start=1672
+  _globals['_GATEWAYSERVICE']._serialized_end=2146
 # @@protoc_insertion_point(module_scope)

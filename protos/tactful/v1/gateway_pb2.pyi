@@ -40,7 +40,7 @@ class ModerateResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[Moderation, _Mapping]]] = ...) -> None: ...
 
 class Moderation(_message.Message):
-    __slots__ = ("verdict", "toxicity", "flagged", "labels", "not_assessed", "spans", "sentences", "language", "action", "masked", "suggestion", "reason", "edits", "alternatives")
+    __slots__ = ("verdict", "toxicity", "flagged", "labels", "not_assessed", "spans", "sentences", "language", "action", "masked", "suggestion", "reason", "edits", "alternatives", "machine_probability", "authorship")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -62,6 +62,8 @@ class Moderation(_message.Message):
     REASON_FIELD_NUMBER: _ClassVar[int]
     EDITS_FIELD_NUMBER: _ClassVar[int]
     ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
+    MACHINE_PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    AUTHORSHIP_FIELD_NUMBER: _ClassVar[int]
     verdict: str
     toxicity: float
     flagged: bool
@@ -76,7 +78,9 @@ class Moderation(_message.Message):
     reason: str
     edits: _containers.RepeatedCompositeFieldContainer[Edit]
     alternatives: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, verdict: _Optional[str] = ..., toxicity: _Optional[float] = ..., flagged: bool = ..., labels: _Optional[_Mapping[str, float]] = ..., not_assessed: _Optional[_Iterable[str]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., sentences: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., language: _Optional[str] = ..., action: _Optional[str] = ..., masked: _Optional[str] = ..., suggestion: _Optional[str] = ..., reason: _Optional[str] = ..., edits: _Optional[_Iterable[_Union[Edit, _Mapping]]] = ..., alternatives: _Optional[_Iterable[str]] = ...) -> None: ...
+    machine_probability: float
+    authorship: str
+    def __init__(self, verdict: _Optional[str] = ..., toxicity: _Optional[float] = ..., flagged: bool = ..., labels: _Optional[_Mapping[str, float]] = ..., not_assessed: _Optional[_Iterable[str]] = ..., spans: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., sentences: _Optional[_Iterable[_Union[_span_pb2.Span, _Mapping]]] = ..., language: _Optional[str] = ..., action: _Optional[str] = ..., masked: _Optional[str] = ..., suggestion: _Optional[str] = ..., reason: _Optional[str] = ..., edits: _Optional[_Iterable[_Union[Edit, _Mapping]]] = ..., alternatives: _Optional[_Iterable[str]] = ..., machine_probability: _Optional[float] = ..., authorship: _Optional[str] = ...) -> None: ...
 
 class Edit(_message.Message):
     __slots__ = ("start", "end", "utf16_start", "utf16_end", "replacement")

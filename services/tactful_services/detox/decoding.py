@@ -1,55 +1,63 @@
-"""From the tagger's probabilities to several distinct rewrites."""
+"""From scored edits to several distinct rewrites: a beam search from left to right."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from tactful_services.detox.editing import apply_edits
-from tactful_services.text.spans import Span
+from tactful_services.detox.options import Option, Sentence
 
-
-class Choice(NamedTuple):
-    """What the tagger thinks of one word."""
-
-    edit: float  # the probability of any edit
-    delete: float
-    replacements: Sequence[tuple[str, float]]  # the likeliest first
+# What it costs to keep a doubted word, in the ranker's units. The first gives the rewriter's own answer.
+# The others are ever bolder, so that some candidate is likely to pass the gateway's checks.
+_KEEPING_COSTS = (1.5, 6.0, 24.0)
+_TOXIC_WORD_COST = 12.0
 
 
-class _Temper(NamedTuple):
-    edit_from: float
-    # Deletion has one tag and replacement hundreds, so a plain argmax would nearly always delete.
-    replacement_weight: float
-    replacement_rank: int = 0
+class Revision(NamedTuple):
+    edits: dict[int, str]  # by the word's index; "" deletes
+    score: float
 
 
-# The first is the rewriter's own answer. The rest give the gateway's checks something to choose from.
-_TEMPERS = [
-    _Temper(0.5, 3),
-    _Temper(0.5, 0),
-    _Temper(0.5, 30),
-    _Temper(0.3, 3),
-    _Temper(0.75, 3),
-    _Temper(0.5, 30, 1),
-    _Temper(0.15, 3),
-    _Temper(0.3, 0),
-    _Temper(0.75, 30),
-]
-MIN_EDIT = min(temper.edit_from for temper in _TEMPERS)
-REPLACEMENTS_NEEDED = 1 + max(temper.replacement_rank for temper in _TEMPERS)
+class _Path(NamedTuple):
+    rank: float  # under the search's own cost of keeping
+    score: float  # under the first cost, so that all searches compare
+    taken: Any  # a linked list of options: long texts share their beginnings
 
 
-def candidates(text: str, words: Sequence[Span], choices: dict[int, Choice], count: int) -> list[str]:
-    found: dict[str, None] = {}
-    for temper in _TEMPERS:
-        edits = {i: _edit(choice, temper) for i, choice in choices.items() if choice.edit >= temper.edit_from}
-        found[apply_edits(text, words, edits) if edits else text] = None
-        if len(found) == count:
-            break
-    return list(found)
+def revisions(
+    sentence: Sentence, options: Sequence[Option], gains: Sequence[float], width: int
+) -> Iterator[Revision]:
+    """The best under each cost of keeping, then the second best under each, and so on."""
+    starting: dict[int, list[tuple[Option, float]]] = defaultdict(list)
+    for option, gain in zip(options, gains, strict=True):
+        starting[option.first].append((option, gain))
+    beams = [_search(sentence, starting, cost, width) for cost in _KEEPING_COSTS[:width]]
+    for place in range(len(beams[0])):
+        for beam in beams:
+            yield Revision(_edits(beam[place].taken), beam[place].score)
 
 
-def _edit(choice: Choice, temper: _Temper) -> str:
-    if temper.replacement_rank >= len(choice.replacements):
-        return ""
-    replacement, probability = choice.replacements[temper.replacement_rank]
-    return replacement if probability * temper.replacement_weight > choice.delete else ""
+def _search(
+    sentence: Sentence, starting: dict[int, list[tuple[Option, float]]], cost: float, width: int
+) -> list[_Path]:
+    arriving: dict[int, list[_Path]] = defaultdict(list, {0: [_Path(0.0, 0.0, None)]})
+    for index, (opinion, suspicion) in enumerate(zip(sentence.opinions, sentence.suspicion, strict=True)):
+        toxic = _TOXIC_WORD_COST * opinion.toxic**2
+        for rank, score, taken in _best(arriving.pop(index), width):
+            kept = rank - cost * suspicion - toxic, score - _KEEPING_COSTS[0] * suspicion - toxic
+            arriving[index + 1].append(_Path(*kept, taken))
+            for option, gain in starting.get(index, ()):
+                arriving[option.last].append(_Path(rank + gain, score + gain, (option, taken)))
+    return _best(arriving[len(sentence.words)], width)
+
+
+def _best(paths: Sequence[_Path], width: int) -> list[_Path]:
+    return heapq.nlargest(width, paths, key=lambda path: path.rank)
+
+
+def _edits(taken: Any) -> dict[int, str]:
+    edits: dict[int, str] = {}
+    while taken:
+        option, taken = taken
+        edits |= option.edits()
+    return edits

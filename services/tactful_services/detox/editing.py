@@ -1,11 +1,14 @@
 """Applies word edits to a text, and mends the spaces, commas and capitals around them."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from tactful_services.text.spans import Span
 from tactful_services.text.words import has_content
 
 _JOINERS = {",", ";", ":", "-", "–", "—"}
+_VOWEL_SOUND = re.compile(r"(?!eu|uni[^nm]|us[eu]|one)[aeiou]|hour|hon[eo]", re.IGNORECASE)
 _STOPS = set(".!?…")
 _PAIRS = {"(": ")", '"': '"', "«": "»", "`": "`", "“": "”"}
 
@@ -18,6 +21,7 @@ def apply_edits(text: str, spans: Sequence[Span], edits: Mapping[int, str]) -> s
         _drop_stranded_marks(after, first, last)
     if not any(after):
         return ""
+    _mend_articles(before, after)
     spaces = [text[left.end : right.start] for left, right in zip([Span(0, 0), *spans], spans, strict=False)]
     for first, last in _gaps(after):
         if last < len(after):
@@ -32,6 +36,14 @@ def _cased_like(old: str, new: str) -> str:
     if len(old) > 1 and old.isupper():
         return new.upper()
     return new[:1].upper() + new[1:] if old[:1].isupper() else new
+
+
+def _mend_articles(before: Sequence[str], after: list[str]) -> None:
+    """Chooses "a" or "an" anew, by spelling, where the next word has changed."""
+    kept = [index for index, word in enumerate(after) if word]
+    for index, following in pairwise(kept):
+        if after[index].lower() in ("a", "an") and after[following] != before[index + 1]:
+            after[index] = after[index][0] + ("n" if _VOWEL_SOUND.match(after[following]) else "")
 
 
 def _gaps(words: Sequence[str]) -> list[tuple[int, int]]:

@@ -1,12 +1,16 @@
-"""Trains the edit tagger on toxic sentences and their civil rewrites."""
+"""Trains the default rewriter on toxic sentences and their civil rewrites."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor
 
+from tactful.errors import InvalidInputError
+from tactful_services.detox.choosing import Pairs, add_chooser
 from tactful_services.detox.tags import DELETE, FIXED_LABELS, KEEP, tokenize
+from tactful_services.runtime.config import Config
 from tactful_services.text.alignment import changes
 from tactful_services.text.spans import Span
 from tactful_services.training.adapting import Example, Recipe, base_tokens, train_adapters
@@ -14,7 +18,8 @@ from tactful_services.training.data import is_held_out
 from tactful_services.training.options import Options
 
 _RECIPE = Recipe("detox", "token", layers=6, window=128, epochs=3)
-HELD_OUT_PERCENT = 4
+_HELD_OUT_PERCENT = 8
+_LEAST_FOR_THE_RANKER = 8
 _MIN_COUNT = 3
 _MAX_REPLACEMENTS = 1000
 _MAX_REPLACEMENT_WORDS = 3
@@ -22,13 +27,26 @@ _NO_TARGET = -1
 _ANY_EDIT = -2  # the word went, but for something that is not in the vocabulary
 
 
-def train(pairs: Sequence[tuple[str, Sequence[str]]], options: Options) -> None:
+def train(pairs: Pairs, options: Options, config: Config) -> None:
     """`pairs` holds each source with its rewrites."""
-    edited = [
-        (source, _edits(source, rewrites))
-        for source, rewrites in pairs
-        if rewrites and not is_held_out(source, HELD_OUT_PERCENT)
-    ]
+    seen, unseen = split(pairs)
+    tagger = replace(options, output=options.output.with_suffix(".tagger.safetensors"))
+    train_tagger(seen, tagger)
+    add_chooser(tagger.output, seen, unseen, config, options.seed).save(options.output)
+    tagger.output.unlink()
+
+
+def split(pairs: Pairs) -> tuple[Pairs, Pairs]:
+    """For the tagger, and for the ranker."""
+    usable = [pair for pair in pairs if pair[1]]
+    unseen = [pair for pair in usable if is_held_out(pair[0], _HELD_OUT_PERCENT)]
+    if len(unseen) < _LEAST_FOR_THE_RANKER:
+        raise InvalidInputError("there are too few pairs to train a rewriter; give at least a few hundred")
+    return [pair for pair in usable if not is_held_out(pair[0], _HELD_OUT_PERCENT)], unseen
+
+
+def train_tagger(pairs: Pairs, options: Options) -> None:
+    edited = [(source, _edits(source, rewrites)) for source, rewrites in pairs]
     counts = Counter(new for _, edits in edited for new in edits.values() if new)
     common = [new for new, count in counts.most_common(_MAX_REPLACEMENTS) if count >= _MIN_COUNT]
     tag_of = {"": DELETE} | {new: tag for tag, new in enumerate(common, start=len(FIXED_LABELS))}

@@ -8,7 +8,7 @@ from tactful.errors import InvalidInputError, SetupError
 from tactful.v1.detox_pb2 import ProposeRequest, ProposeResponse
 from tactful.v1.model_pb2 import DescribeRequest, DescribeResponse
 from tactful_services.detox.methods.passages import Order
-from tactful_services.detox.model import Tagger
+from tactful_services.detox.model import DefaultRewriter
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.method_config import DEFAULT, MAX_CANDIDATES, Neural, method_named
 from tactful_services.runtime.model import Model
@@ -41,7 +41,7 @@ class Servicer(ModelServicer):
     """Each method has a queue of its own, so that a slow one does not hold up the default."""
 
     def __init__(self, config: Config) -> None:
-        super().__init__(Tagger(config), config)
+        super().__init__(DefaultRewriter(config), config)
         self._config = config
         self._methods: dict[str, ModelServicer] = {}
         self._is_serving = False

@@ -7,7 +7,7 @@ import tomllib
 import warnings
 from importlib.resources import files
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from tqdm import tqdm
 
@@ -29,7 +29,7 @@ _OPENERS = {
 }
 
 
-def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[None]") -> None:
+def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[Any]") -> None:
     def step(name: str) -> None:
         progress.set_postfix_str(name, refresh=False)
         progress.update()

@@ -5,7 +5,7 @@ import contextlib
 import logging
 import time
 import traceback
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Any
 
 import grpc
@@ -47,12 +47,34 @@ class StatusInterceptor(grpc.aio.ServerInterceptor):
         method = details.method.rpartition("/")[2]
 
         async def unary(request: Any, context: Any) -> Any:
-            try:
-                with recorded(method):
-                    return await handler.unary_unary(request, context)
-            except TactfulError as error:
-                await context.abort(error.code, str(error))
+            async with _with_status(method, context):
+                return await handler.unary_unary(request, context)
 
-        return grpc.unary_unary_rpc_method_handler(
-            unary, handler.request_deserializer, handler.response_serializer
-        )
+        async def stream(requests: Any, context: Any) -> None:
+            async with (
+                _with_status(method, context),
+                contextlib.aclosing(handler.stream_stream(requests, context)) as responses,
+            ):
+                async for response in responses:
+                    await _write(context, response)
+
+        codecs = handler.request_deserializer, handler.response_serializer
+        if handler.stream_stream:
+            return grpc.stream_stream_rpc_method_handler(stream, *codecs)
+        return grpc.unary_unary_rpc_method_handler(unary, *codecs)
+
+
+@contextlib.asynccontextmanager
+async def _with_status(method: str, context: Any) -> AsyncIterator[None]:
+    try:
+        with recorded(method):
+            yield
+    except TactfulError as error:
+        await context.abort(error.code, str(error))
+
+
+async def _write(context: Any, response: Any) -> None:
+    try:
+        await context.write(response)
+    except grpc.aio.InternalError:  # how gRPC says that the caller has left
+        raise asyncio.CancelledError from None

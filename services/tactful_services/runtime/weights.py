@@ -1,6 +1,7 @@
 """The file that `tactful train` writes: small task weights on top of a base model."""
 
 import json
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,3 +48,13 @@ class TaskWeights:
         if (version := header.pop("format")) > FORMAT_VERSION:
             raise SetupError(f"{path} has format {version}, which needs a newer Tactful")
         return cls(**header, tensors=tensors)
+
+
+def pack_json(content: Any) -> np.ndarray:
+    """Tables of words, as a tensor."""
+    text = json.dumps(content, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+    return np.frombuffer(zlib.compress(text.encode(), 9), np.uint8)
+
+
+def unpack_json(tensor: np.ndarray) -> Any:
+    return json.loads(zlib.decompress(tensor.tobytes()))

@@ -19,9 +19,9 @@ def fold(word: str) -> str:
 
 def changes(source: str, rewrites: Sequence[str]) -> list[Change]:
     """The changes of the rewrite closest to the source, leaving out insertions and punctuation."""
-    spans = _content_words(source)
+    spans = content_words(source)
     before = [fold(span.of(source)) for span in spans]
-    versions = [[fold(span.of(rewrite)) for span in _content_words(rewrite)] for rewrite in rewrites]
+    versions = [[fold(span.of(rewrite)) for span in content_words(rewrite)] for rewrite in rewrites]
     matchers = [(SequenceMatcher(None, before, after, autojunk=False), after) for after in versions]
     matcher, after = max(matchers, key=lambda pair: (pair[1] != before, pair[0].ratio()))
     return [
@@ -31,5 +31,5 @@ def changes(source: str, rewrites: Sequence[str]) -> list[Change]:
     ]
 
 
-def _content_words(text: str) -> list[Span]:
+def content_words(text: str) -> list[Span]:
     return [span for span in split_words(text) if has_content(span.of(text))]

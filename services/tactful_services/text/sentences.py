@@ -7,7 +7,7 @@ import regex
 from tactful_services.text.spans import HasOffsets, Span
 
 _ABBREVIATION = r"\b(?i:\p{L}|mrs?|ms|dr|prof|st|vs|ул|им|см|стр|тыс|руб|напр)|^\d{1,2}"
-_BOUNDARY = regex.compile(
+BOUNDARY = regex.compile(
     rf"(?<![.!?…])(?:(?<!{_ABBREVIATION})\.|\.[.!?…]|[!?…])[.!?…]*+[\"'»”)]*+(?=\s)|\n",
     regex.MULTILINE,
 )
@@ -17,7 +17,7 @@ def split_sentences(text: str) -> list[Span]:
     """Sentences in order, without the white space around them. Together they hold all other characters."""
     sentences = []
     start = 0
-    for end in [*(match.end() for match in _BOUNDARY.finditer(text)), len(text)]:
+    for end in [*(match.end() for match in BOUNDARY.finditer(text)), len(text)]:
         piece = text[start:end]
         if stripped := piece.strip():
             first = end - len(piece.lstrip())

@@ -10,7 +10,9 @@ from tactful_services.text.disguises import Reader, Word
 from tactful_services.toxicity.examples import Example
 from tactful_services.toxicity.features import evidence, language_of
 from tactful_services.toxicity.scoring import OUTPUTS
+from tactful_services.training.data import is_held_out
 
+_HELD_OUT_PERCENT = 4
 # Public Russian sets do not label swearing. Only texts that are labelled toxic are searched for it.
 _RUSSIAN_SWEARING = re.compile(
     r"ху[йяеию]|^(?:на|по)х$|п[иез]зд|^(?:[а-я]{0,3}[аоыеиуъь]|у)?еб[аулнеиыо]|^еб$|^бля|муд[аио]|^су[кч][аиукое]"
@@ -25,9 +27,12 @@ class Encoded(NamedTuple):
     word_targets: np.ndarray
     language: str
     origin: str
+    held_out: bool
 
 
-def encode(examples: Sequence[Example], reader: Reader, rude: frozenset[str]) -> tuple[list[Encoded], list[str]]:
+def encode(
+    examples: Sequence[Example], reader: Reader, rude: frozenset[str]
+) -> tuple[list[Encoded], list[str]]:
     """Also gives the word list. Its first entry is left for START."""
     numbers: dict[str, int] = {}
     encoded = []
@@ -39,7 +44,11 @@ def encode(examples: Sequence[Example], reader: Reader, rude: frozenset[str]) ->
             if language == "ru" and np.isnan(targets[_OBSCENITY]):
                 targets[_OBSCENITY] = any(map(_RUSSIAN_SWEARING.search, plain))
             ids = np.array([numbers.setdefault(word, len(numbers) + 1) for word in plain])
-            encoded.append(Encoded(ids, targets, _word_targets(example, words, rude), language, example.origin))
+            marks, held_out = (
+                _word_targets(example, words, rude),
+                is_held_out(example.text, _HELD_OUT_PERCENT),
+            )
+            encoded.append(Encoded(ids, targets, marks, language, example.origin, held_out))
     return encoded, ["", *numbers]
 
 
@@ -48,6 +57,8 @@ def _word_targets(example: Example, words: Sequence[Word], rude: frozenset[str])
     if toxicity < 0.2:
         return np.zeros(len(words), np.float32)
     if example.marked is None:
-        return np.array([1 if word.plain in rude and toxicity > 0.5 else np.nan for word in words], np.float32)
+        return np.array(
+            [1 if word.plain in rude and toxicity > 0.5 else np.nan for word in words], np.float32
+        )
     marked = [any(start < word.end and word.start < end for start, end in example.marked) for word in words]
     return np.array(marked, np.float32)

@@ -15,6 +15,7 @@ _CLEAN = dict.fromkeys(OUTPUTS, 0.0)
 _PASSAGE_CHARACTERS = 80
 _PASSAGES_PER_FILE = 8000
 _MOST_CHANGED_WORDS = 3
+_NEARLY_CLEAN = 0.03
 # Public sets mark much African-American English as toxic. Those rows would teach that the dialect is.
 _DIALECT = frozenset(
     """nigga niggas niggah nicca finna yall y'all imma ima tryna bruh dat dem dey da wit yo gon lil
@@ -46,9 +47,11 @@ class Corpus:
 def gather(corpus: Corpus, seed: int) -> list[Example]:
     examples: list[Example] = []
     for name, rows in corpus.labelled.items():
+        # In a set that is nearly all clean, a teacher would spend its time confirming that.
+        settled = sum(targets["toxicity"] for _, targets in rows) < _NEARLY_CLEAN * len(rows)
         for text, targets in rows:
             if not targets["toxicity"]:
-                examples.append(Example(html.unescape(text), _CLEAN | targets, name))
+                examples.append(Example(html.unescape(text), _CLEAN | targets, name, settled=settled))
             elif _DIALECT.isdisjoint(text.lower().split()):
                 examples.append(Example(html.unescape(text), dict(targets), name))
     for name, pairs in corpus.pairs.items():

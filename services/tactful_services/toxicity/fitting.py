@@ -15,6 +15,7 @@ from tactful_services.runtime.tokens import Tokens
 from tactful_services.toxicity.encoding import Encoded
 from tactful_services.toxicity.features import START, ngram_hashes, token_means
 from tactful_services.toxicity.network import Student
+from tactful_services.toxicity.scoring import OUTPUTS
 from tactful_services.training.data import shuffled_batches
 from tactful_services.training.loop import fit
 from tactful_services.training.options import Options
@@ -64,12 +65,16 @@ class Learner(nn.Module):
 
     @torch.no_grad()
     def text_logits(self, rows: Sequence[np.ndarray]) -> np.ndarray:
+        if not rows:
+            return np.zeros((0, len(OUTPUTS)))
         groups = list(group_by_length([len(row) for row in rows], _BATCH_WORDS))
         logits = torch.cat([self([rows[index] for index in group])[0] for group in groups])
         return logits.numpy()[np.argsort(np.concatenate(groups))]
 
 
-def fit_student(examples: Sequence[Encoded], words: Sequence[str], tokens: Tokens, options: Options) -> Learner:
+def fit_student(
+    examples: Sequence[Encoded], words: Sequence[str], tokens: Tokens, options: Options
+) -> Learner:
     torch.manual_seed(options.seed)
     rows = [example for example in examples if len(example.words) <= _LONGEST_ROW]
     rows += _among_clean_text(rows, random.Random(options.seed))
@@ -80,7 +85,9 @@ def fit_student(examples: Sequence[Encoded], words: Sequence[str], tokens: Token
         targets = torch.from_numpy(np.stack([rows[index].targets for index in batch]))
         word_targets = [torch.from_numpy(rows[index].word_targets) for index in batch]
         # Sums over a fixed size: a batch of a few long texts must not weigh as much as one of many short.
-        per_text = _known_loss(text[:, 0], targets[:, 0]) + _KINDS_WEIGHT * _known_loss(text[:, 1:], targets[:, 1:])
+        per_text = _known_loss(text[:, 0], targets[:, 0]) + _KINDS_WEIGHT * _known_loss(
+            text[:, 1:], targets[:, 1:]
+        )
         per_word = _known_loss(marks, pad_sequence(word_targets, True, np.nan))
         return (per_text + _WORDS_WEIGHT * per_word / 4) / 128
 

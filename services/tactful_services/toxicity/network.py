@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from tactful_services.toxicity.scoring import OUTPUTS
+from tactful_services.toxicity.scoring import LOGIT_SCALE, OUTPUTS
 
 _FAR_BELOW = -1e4
 
@@ -33,6 +33,6 @@ class Student(nn.Module):
         return self.text_head(strongest).float(), self.word_head(states)[..., 0].float()
 
     def forward(self, word_vectors: Tensor, mask: Tensor) -> Tensor:
-        """Each row holds the probabilities of OUTPUTS, then those of its words."""
+        """Each row holds the scaled logits of OUTPUTS, then those of its words."""
         text, words = self.logits(word_vectors, mask)
-        return torch.cat([text.sigmoid(), words.sigmoid() * mask], dim=1)
+        return torch.cat([text, words * mask], dim=1) / LOGIT_SCALE

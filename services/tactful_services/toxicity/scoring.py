@@ -10,6 +10,8 @@ from tactful_services.text.disguises import Word
 from tactful_services.text.spans import Span
 
 OUTPUTS = ("toxicity", *LABELS)
+# The student's graph divides its logits by this, which brings them to the range that parity checks expect.
+LOGIT_SCALE = 8
 
 
 class Reading(NamedTuple):

@@ -1,23 +1,21 @@
 """The student's parts as tensors of a model file."""
 
-import json
-import zlib
 from collections.abc import Mapping
 
 import numpy as np
 
+from tactful_services.runtime.weights import pack_json, unpack_json
 from tactful_services.text.vocabulary import Vocabulary
 
 Tensors = Mapping[str, np.ndarray]
 
 
 def pack_vocabulary(vocabulary: Vocabulary) -> dict[str, np.ndarray]:
-    content = json.dumps([dict(sorted(vocabulary.counts.items())), sorted(vocabulary.rude)], ensure_ascii=False)
-    return {"vocabulary": np.frombuffer(zlib.compress(content.encode(), 9), np.uint8)}
+    return {"vocabulary": pack_json([vocabulary.counts, sorted(vocabulary.rude)])}
 
 
 def unpack_vocabulary(tensors: Tensors) -> Vocabulary:
-    counts, rude = json.loads(zlib.decompress(tensors["vocabulary"].tobytes()))
+    counts, rude = unpack_json(tensors["vocabulary"])
     return Vocabulary(counts, frozenset(rude))
 
 

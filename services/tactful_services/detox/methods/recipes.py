@@ -31,7 +31,7 @@ def seq2seq(pairs: Pairs, options: Options, tuning: Tuning, prefix: str | None) 
     tokens = adapting.base_tokens(options)
     inputs = tokens.encode_words([prompts.seq2seq_prompt(source, prefix) for source, _ in pairs])
     targets = tokens.encode_words([rewrite for _, rewrite in pairs])
-    examples = [Example(*map(tokens.framed, pair)) for pair in zip(inputs, targets, strict=True)]
+    examples = [Example(tokens.framed(a), tokens.framed(b)) for a, b in zip(inputs, targets, strict=True)]
     tune(Recipe("seq2seq", tuning, prefix=prefix), examples, options)
 
 

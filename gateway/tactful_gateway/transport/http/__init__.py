@@ -1,0 +1,1 @@
+"""HTTP/JSON, WebSockets and the playground, over the same logic as gRPC."""

@@ -1,0 +1,92 @@
+"""Serves the student: whole texts, their sentences and their words, as calibrated probabilities."""
+
+import functools
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from tactful_services.export.spec import Source
+from tactful_services.runtime.config import Config
+from tactful_services.runtime.model import Plan
+from tactful_services.runtime.network import Network
+from tactful_services.runtime.weights import TaskWeights
+from tactful_services.toxicity.features import WordVectors, evidence, language_of
+from tactful_services.toxicity.scoring import LOGIT_SCALE, OUTPUTS, Assessment, Reading
+from tactful_services.toxicity.stored import unpack_ngrams
+
+Piece = tuple[str, ...]
+
+_WINDOW, _OVERLAP = 96, 16
+# Among many parts, one will look toxic by chance. The discount has a cap, so that a plain insult survives it.
+_DISCOUNT, _MOST_DISCOUNT = 1.0, 2.5
+_LEAST_WORD_SCORE = 0.5
+_KINDS = slice(len(OUTPUTS))
+
+
+class StudentScorer:
+    def __init__(self, source: Source, weights: TaskWeights, config: Config) -> None:
+        # On one thread it need not wait for its turn behind the large models.
+        self._network = Network(source, config, threads=1)
+        self.info = self._network.info
+        self._vectors = WordVectors(self._network.tokens, unpack_ngrams(weights.tensors))
+        # For each language, a row of slopes and a row of intercepts. NaN marks a label with no support.
+        self._calibration = {
+            language: np.array(rows, float) for language, rows in weights.settings["calibration"].items()
+        }
+
+    def run(self, pieces: Sequence[Piece]) -> list[np.ndarray]:
+        return self._network.run(pieces, self._vectors.feeds)
+
+    def plan(self, reading: Reading) -> Plan:
+        words = evidence(reading.words)
+        plain = tuple(word.plain for word in words)
+        starts = [word.start for word in words]
+        edges = [bisect_left(starts, sentence.start) for sentence in reading.sentences[1:]]
+        by_sentence = [_windows(first, last) for first, last in pairwise([0, *edges, len(words)])]
+        whole, parts = _windows(0, len(words)), [window for windows in by_sentence for window in windows]
+        pieces = {window: plain[window[0] : window[1]] for window in whole + parts}
+        distinct = list(dict.fromkeys(pieces.values()))
+
+        def finish(outputs: list[np.ndarray]) -> Assessment:
+            if not words:
+                return Assessment(0 * self._calibration["en"][0], [0.0] * len(reading.sentences))
+            raw = dict(zip(distinct, outputs, strict=True))
+            logits = {window: self._calibrated(piece, raw[piece]) for window, piece in pieces.items()}
+
+            def worst(windows: list[tuple[int, int]]) -> np.ndarray:
+                discount = min(_MOST_DISCOUNT, _DISCOUNT * math.log(len(windows)))
+                return functools.reduce(np.fmax, (logits[window] for window in windows)) - discount
+
+            scores = _probability(np.fmax(worst(whole), worst(parts)))
+            # A text is toxic if it is so in any way, and what one sentence supports is not the text's.
+            scores = np.minimum(scores, scores[0]) + 0 * self._calibration[language_of(plain)][0]
+            marks = np.zeros(len(words))
+            for (first, last), piece in pieces.items():
+                own = raw[piece][len(OUTPUTS) + 1 :][: last - first]
+                marks[first:last] = np.maximum(marks[first:last], _probability(LOGIT_SCALE * own))
+            return Assessment(
+                scores,
+                [float(_probability(worst(item)[0])) if item else 0.0 for item in by_sentence],
+                [(words[index], marks[index]) for index in np.flatnonzero(marks >= _LEAST_WORD_SCORE)],
+            )
+
+        return Plan(distinct, finish)
+
+    def _calibrated(self, piece: Piece, output: np.ndarray) -> np.ndarray:
+        slopes, intercepts = self._calibration[language_of(piece)]
+        return slopes * LOGIT_SCALE * output[_KINDS] + intercepts
+
+
+def _windows(first: int, last: int) -> list[tuple[int, int]]:
+    """Overlapping stretches that cover the words from `first` up to `last`."""
+    if last - first <= _WINDOW:
+        return [(first, last)] if last > first else []
+    starts = [*range(first, last - _WINDOW, _WINDOW - _OVERLAP), last - _WINDOW]
+    return [(start, start + _WINDOW) for start in starts]
+
+
+def _probability(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
