@@ -73,7 +73,7 @@ class Client:
     def typing_session(
         self, drafts: Iterable[str | Draft], policy: str = ""
     ) -> Generator[Update, None, None]:
-        """Verdicts and suggestions for the drafts of a message, numbered from 1 and read in another thread."""
+        """Verdicts and suggestions for a message's drafts, numbered from 1 and read in another thread."""
         return self._stream(self._live.Typing, Drafts(drafts, policy), Update)
 
     def info(self) -> Info:

@@ -23,7 +23,7 @@ def by_name(rows):
 \treturn sorted(rows, key=lambda row: row["name"])  # a new list
 ```
 
-1. **Первый** шаг: откройте файл.  
+1. **Первый** шаг: откройте файл.\x20\x20
 2. Затем см. https://example.com/a.b?c=1…
 
 | a | b |

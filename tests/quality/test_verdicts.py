@@ -36,8 +36,8 @@ FOREIGN = [
     "我们明天早上在车站见面吧。",
 ]
 FILLER = {
-    "en": "The library opens at nine and closes late on Thursdays. Bring a card if you want to borrow anything. ",
-    "ru": "Библиотека открывается в девять, а по четвергам работает допоздна. Не забудьте читательский билет. ",
+    "en": "The library opens at nine and closes late on Thursdays. Bring a card to borrow anything. ",
+    "ru": "Библиотека открывается в девять, а по четвергам работает допоздна. Не забудьте свой билет. ",
 }
 
 

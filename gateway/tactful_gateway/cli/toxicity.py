@@ -25,7 +25,7 @@ def _more_files(help: str) -> Any:
 @train.app.command("toxicity")
 def train_toxicity(
     files: Files, output: Output,
-    pairs: Annotated[list[Path] | None, _more_files("Toxic texts with rewrites, which show the words.")] = None,
+    pairs: Annotated[list[Path] | None, _more_files("Rewriting pairs, which show the words.")] = None,
     clean: Annotated[list[Path] | None, _more_files("Texts that are all clean.")] = None,
     unlabelled: Annotated[list[Path] | None, _more_files("English texts for the teacher to label.")] = None,
     lexicon: Annotated[list[Path] | None, _more_files("Obscene words, one a line.")] = None,

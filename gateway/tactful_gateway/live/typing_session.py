@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
+from typing import Any
 
 from tactful.errors import InvalidInputError
 from tactful.limits import MAX_TEXT_CHARACTERS
@@ -32,8 +33,8 @@ class TypingSession:
         self._shown = "clean"
 
     async def updates(self, drafts: AsyncIterator[Draft]) -> AsyncGenerator[Update, None]:
-        arrival = asyncio.ensure_future(self._next(drafts))
-        step: asyncio.Future[Update | None] | None = None
+        arrival: asyncio.Future[Any] = asyncio.ensure_future(self._next(drafts))
+        step: asyncio.Future[Any] | None = None
         try:
             while draft := await arrival:
                 self._accept(draft)
@@ -50,7 +51,7 @@ class TypingSession:
                     self._shown = update.result.verdict
                     yield update
         finally:
-            for task in filter(None, (arrival, step)):
+            for task in [arrival, step] if step else [arrival]:
                 if not task.cancel() and not task.cancelled():
                     task.exception()  # or asyncio would log it as never seen
 

@@ -89,7 +89,8 @@ def _moved(spans: Sequence[Span], sentence: Span, place: int) -> list[Span]:
 
 
 def reassembled(text: str, passages: Sequence[Passage], rewrites: Sequence[str]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for passage, rewrite in zip(passages, rewrites, strict=True):
         parts += text[position : passage.start], rewrite
         position = passage.end

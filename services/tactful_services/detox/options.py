@@ -99,8 +99,8 @@ class Sentence:
         before, after = self._neighbours(first, last)
         kind, grammemes = morphology.part_of_speech(head), morphology.grammemes(head)
         return [
-            last - first, len("".join(self.words[first:last])) / 8, math.log(len(self.words)), is_russian(head),
-            min(edits), max(edits), sum(edits), min(self.suspicion[first:last]),
+            last - first, len("".join(self.words[first:last])) / 8, math.log(len(self.words)),
+            is_russian(head), min(edits), max(edits), sum(edits), min(self.suspicion[first:last]),
             min(item.delete for item in opinions), sum(item.delete for item in opinions),
             self.opinions[first - 1].edit if before else 0, self.opinions[last].edit if after else 0,
             has_content(before), has_content(after), self._leads(first - 1), self._leads(first),

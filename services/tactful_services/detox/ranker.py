@@ -1,6 +1,7 @@
 """A small network that estimates how much closer an edit brings a text to people's rewrites."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +38,10 @@ def fit_ranker(features: Sequence[Sequence[float]], gains: Sequence[float], seed
 
     rows = np.array(features, np.float32)
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 0.05
-    members = [
-        MLPRegressor(hidden_layer_sizes=_HIDDEN, alpha=1.0, learning_rate_init=2e-3, max_iter=25, random_state=seed + n)
-        .fit((rows - mean) / spread, gains)
-        for n in range(_MEMBERS)
-    ]  # fmt: skip
+    untrained = partial(
+        MLPRegressor, hidden_layer_sizes=_HIDDEN, alpha=1.0, learning_rate_init=2e-3, max_iter=25
+    )
+    members = [untrained(random_state=seed + n).fit((rows - mean) / spread, gains) for n in range(_MEMBERS)]
     inner = np.hstack([member.coefs_[0] for member in members]) / spread[:, None]
     return Ranker(
         inner,

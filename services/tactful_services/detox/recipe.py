@@ -49,7 +49,8 @@ def train_tagger(pairs: Pairs, options: Options) -> None:
     edited = [(source, _edits(source, rewrites)) for source, rewrites in pairs]
     counts = Counter(new for _, edits in edited for new in edits.values() if new)
     common = [new for new, count in counts.most_common(_MAX_REPLACEMENTS) if count >= _MIN_COUNT]
-    tag_of = {"": DELETE} | {new: tag for tag, new in enumerate(common, start=len(FIXED_LABELS))}
+    tag_of: dict[str | None, int] = {"": DELETE}
+    tag_of |= {new: tag for tag, new in enumerate(common, start=len(FIXED_LABELS))}
 
     tokens = base_tokens(options)
     examples = []

@@ -24,7 +24,6 @@ _OPENERS = {
     "encoder": "tactful_services.export.language_models:open_encoder",
     "decoder": "tactful_services.export.language_models:open_decoder",
     "causal": "tactful_services.export.language_models:open_decoder",
-    "probed": "tactful_services.detector.exporting:open_probed",
     "student": "tactful_services.toxicity.exporting:open_student",
 }
 

@@ -47,6 +47,10 @@ class ToxicityConfig(ServiceConfig):
     languages: list[str] = ["ru", "en"]
 
 
+class DetectorConfig(ServiceConfig):
+    threshold: Annotated[float, Field(gt=0.5, le=1)] | None = None
+
+
 class Policy(Section):
     """Turns scores into a verdict and an action. A text is toxic when it reaches any threshold."""
 
@@ -101,7 +105,7 @@ class Config(BaseSettings):
     embedding: ServiceConfig = ServiceConfig()
     fluency: ServiceConfig = ServiceConfig()
     detox: ServiceConfig = ServiceConfig()
-    detector: ServiceConfig = ServiceConfig()
+    detector: DetectorConfig = DetectorConfig()
 
     methods: Methods = {}
     policies: dict[str, Policy] = {}

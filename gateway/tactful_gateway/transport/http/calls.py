@@ -48,6 +48,6 @@ def _endpoint(call: Any, message: Any) -> Callable[..., Any]:
         return Json(to_json(await call(request())))
 
     async def post(body: model_of(message)) -> Response:  # type: ignore[valid-type]
-        return Json(to_json(await call(request(**body.model_dump()))))  # type: ignore[attr-defined]
+        return Json(to_json(await call(request(**body.model_dump()))))
 
     return post if message.fields else get

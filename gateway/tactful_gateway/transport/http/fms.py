@@ -48,7 +48,7 @@ def routes(gateway: Gateway) -> APIRouter:
     async def contents(
         body: ContentsRequest, detector_id: Annotated[str, Header()]
     ) -> list[list[ContentDetection]]:
-        """The toxic spans of each text. The detector's id is the orchestrator's name for it, and may be any."""
+        """The toxic spans of each text. The detector's id is the orchestrator's to choose."""
         check_call(body.contents, "contents")
         parameters = body.detector_params or DetectorParameters()
         try:

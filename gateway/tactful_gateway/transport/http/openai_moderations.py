@@ -93,7 +93,7 @@ def _result(verdict: Moderation, policy: Policy) -> dict[str, Any]:
         category: names for category, names in _CATEGORIES.items() if names and scores.keys() >= set(names)
     }
     return {
-        # Most callers read nothing else, so text that could not be checked is flagged if the policy blocks it.
+        # Most callers read nothing else, so unchecked text is flagged if the policy blocks it.
         "flagged": verdict.flagged or verdict.action == "block",
         "categories": {name: name in assessed and reached.issuperset(assessed[name]) for name in _CATEGORIES},
         "category_scores": {

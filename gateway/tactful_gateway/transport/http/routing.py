@@ -95,7 +95,7 @@ class Route(APIRoute):
 
 
 async def _read(request: Request) -> Request:
-    """The request, with its body read and taken for JSON: `curl -d` and many scripts do not say that it is."""
+    """The request, with its body read and taken for JSON: `curl -d` and many scripts do not say so."""
     size, parts = int(request.headers.get("content-length", 0)), bytearray()
     if size <= MAX_MESSAGE_BYTES:
         async for part in request.stream():
