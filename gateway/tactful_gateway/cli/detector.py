@@ -21,7 +21,9 @@ from tactful_services.runtime.config import load_config
 
 TextColumn = Annotated[str | None, typer.Option(help="Default: text.")]
 LabelColumn = Annotated[str | None, typer.Option(help="Default: generator, class, label or machine.")]
-People = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="People's texts alone. May be repeated.")]
+People = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="People's texts alone. May be repeated.")
+]
 Recipe = Annotated[
     Literal["joined", "ngrams", "encoder", "tfidf"], typer.Option(help="The last two are RuATD's baselines.")
 ]
@@ -66,7 +68,12 @@ def train_detector(
         documents += random.Random(seed).sample(people, min(len(people), _PEOPLE_PER_FILE))
     from tactful_services.detector.recipe import train
 
-    train([item for item in documents if item.author not in (without or [])], recipe, options, load_config(config))
+    train(
+        [item for item in documents if item.author not in (without or [])],
+        recipe,
+        options,
+        load_config(config),
+    )
 
 
 @evaluate.app.command("detector")

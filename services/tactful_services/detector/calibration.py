@@ -34,7 +34,10 @@ def cases_of(documents: Sequence[Document], witnesses: Witnesses, seed: int) -> 
     rng = random.Random(seed)
     for document in tqdm(documents, "calibrating", mininterval=2):
         words = plain_text(document.text).split()
-        for text in [document.text, *(crop(words, size, rng) for size in _CROP_WORDS if len(words) > 2 * size)]:
+        for text in [
+            document.text,
+            *(crop(words, size, rng) for size in _CROP_WORDS if len(words) > 2 * size),
+        ]:
             if passages := [passage.plain for passage in read_passages(text)]:
                 sizes = [len(passage.split()) for passage in passages]
                 evidence = np.average(witnesses.evidence(passages), axis=0, weights=sizes)
@@ -44,7 +47,9 @@ def cases_of(documents: Sequence[Document], witnesses: Witnesses, seed: int) -> 
 def calibrate(cases: Sequence[Case], generators: Sequence[str], known: Collection[str]) -> Calibration:
     sides = Counter((case.document.origin, case.document.author != HUMAN) for case in cases)
     # A file of people's texts alone would pull every probability down. It counts for the threshold only.
-    mixed = [case for case in cases if all(sides[case.document.origin, side] for side in (True, False))] or cases
+    mixed = [
+        case for case in cases if all(sides[case.document.origin, side] for side in (True, False))
+    ] or cases
     truth = np.array([case.document.author != HUMAN for case in mixed])
     weights = np.array([1 / sides[case.document.origin, case.document.author != HUMAN] for case in mixed])
     for side in (truth, ~truth):
@@ -55,7 +60,11 @@ def calibrate(cases: Sequence[Case], generators: Sequence[str], known: Collectio
     calibration = Calibration(line.coef_[0].tolist(), float(line.intercept_[0]), generator_slopes)
 
     judged = [case for case in cases if case.words >= FEWEST_WORDS] or cases
-    tops = [calibration.generator_probabilities(case.evidence).max() for case in named if case.words >= FEWEST_WORDS]
+    tops = [
+        calibration.generator_probabilities(case.evidence).max()
+        for case in named
+        if case.words >= FEWEST_WORDS
+    ]
     return calibration._replace(
         threshold=_threshold(calibration, [case for case in judged if case.document.author == HUMAN]),
         least_generator_probability=float(np.quantile(tops or [0], _UNKNOWN_SHARE)),

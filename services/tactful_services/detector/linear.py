@@ -21,7 +21,12 @@ _BASELINE_DIMENSIONS = 5_000
 def fit_linear(samples: Sequence[Sample], generators: Sequence[str], seed: int) -> Linear:
     bags = [bag_of(sample.text) for sample in samples]
     scales = _rarity(_frequencies(bags), len(bags))
-    weights, bias = _fit(_matrix(bags, scales), samples, generators, lambda: LinearSVC(C=0.5, dual=True, tol=0.02, random_state=seed))
+    weights, bias = _fit(
+        _matrix(bags, scales),
+        samples,
+        generators,
+        lambda: LinearSVC(C=0.5, dual=True, tol=0.02, random_state=seed),
+    )
     return _quantised(scales, weights, bias)
 
 

@@ -44,7 +44,9 @@ class TrainedDetector:
         self.info = (
             encoder.info
             if encoder
-            else ModelInfo(service="detector", name=source.name, revision=revision, precision="int8", device="cpu")
+            else ModelInfo(
+                service="detector", name=source.name, revision=revision, precision="int8", device="cpu"
+            )
         )
         self._generators: list[str] = weights.settings["generators"]
         self._witnesses = Witnesses(Linear.stored_in(weights.tensors), encoder, self._generators)
@@ -86,7 +88,9 @@ class HubDetector:
 
     def __init__(self, source: Source, config: Config) -> None:
         self._network = Network(source, config)
-        self._machine = self._network.label_index(config.detector.label, ["machine", "fake", "ai", "generated"])
+        self._machine = self._network.label_index(
+            config.detector.label, ["machine", "fake", "ai", "generated"]
+        )
         self._threshold = config.detector.threshold or _HUB_THRESHOLD
         self.info, self.run = self._network.info, self._network.run_ids
 
@@ -100,7 +104,9 @@ class HubDetector:
             sizes = [len(passage.plain) for passage in passages]
             probability = float(np.average(scores, weights=sizes)) if scores else 0.5
             result = _detection(probability, self._threshold, " ".join(item.plain for item in passages), "")
-            result.passages.extend(offsets.span(*x.span, score) for x, score in zip(passages, scores, strict=True))
+            result.passages.extend(
+                offsets.span(*x.span, score) for x, score in zip(passages, scores, strict=True)
+            )
             return result
 
         return Plan([window.ids for own in windows for window in own], finish)

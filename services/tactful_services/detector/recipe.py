@@ -52,7 +52,9 @@ def split(documents: Sequence[Document]) -> tuple[list[Document], list[Document]
         if plain_text(document.text):
             sides[is_held_out(document.story or document.text, _HELD_OUT_PERCENT)].append(document)
     if any(len({document.author == HUMAN for document in side}) < 2 for side in sides):
-        raise InvalidInputError("a detector needs texts by people and by machines, at least a hundred of each")
+        raise InvalidInputError(
+            "a detector needs texts by people and by machines, at least a hundred of each"
+        )
     return sides
 
 

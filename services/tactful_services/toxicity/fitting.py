@@ -56,11 +56,17 @@ class Learner(nn.Module):
         hashes = [self.hashes[word] for word in distinct.tolist()]
         sizes = torch.tensor([len(item) for item in hashes])
         bags = self.ngrams(torch.from_numpy(np.concatenate(hashes)), sizes.cumsum(0) - sizes)
-        bags, means = nn.functional.embedding(places, bags / sizes[:, None].sqrt()), self.means[ids].float()
+        # Each distinct word is projected once, and the frozen vectors need no gradient.
+        project = self.student.project
+        views = self.means[distinct].float(), bags / sizes[:, None].sqrt()
+        means, bags = (
+            nn.functional.embedding(places, view @ weight.T)
+            for view, weight in zip(views, project.weight.split(self.means.shape[1], dim=1), strict=True)
+        )
         if self.training:
             chance = torch.rand(*ids.shape, 1)
             bags, means = bags * (chance > _HIDDEN_NGRAMS), means * (chance < 1 - _HIDDEN_TOKENS)
-        text, words = self.student.logits(torch.cat([means, bags], dim=-1), mask)
+        text, words = self.student.logits(means + bags + project.bias.to(means.dtype), mask)
         return text, words[:, 1:]
 
     @torch.no_grad()

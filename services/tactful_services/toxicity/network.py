@@ -11,7 +11,7 @@ _FAR_BELOW = -1e4
 class Student(nn.Module):
     def __init__(self, inputs: int, width: int, dropout: float = 0.0) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self._dropout = dropout
         self.project = nn.Linear(inputs, width)
         # Two one-way LSTMs and a flip keep padding behind the text in both directions.
         self.ahead = nn.LSTM(width, width // 2, batch_first=True)
@@ -20,9 +20,15 @@ class Student(nn.Module):
         self.text_head = nn.Linear(width, len(OUTPUTS))
         self.word_head = nn.Linear(width, 1)
 
-    def logits(self, word_vectors: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def dropout(self, states: Tensor) -> Tensor:
+        """One draw for all of a text's words, which is much the cheaper."""
+        if not self.training:
+            return states
+        return states * nn.functional.dropout(torch.ones_like(states[:, :1]), self._dropout)
+
+    def logits(self, projected: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """For each text, and for each word."""
-        words = self.dropout(nn.functional.gelu(self.project(word_vectors)))
+        words = self.dropout(nn.functional.gelu(projected))
         places = mask.cumsum(1) - 1
         flip = (places[:, -1:] - places).unsqueeze(-1).expand_as(words)
         behind = self.back(words.gather(1, flip))[0]
@@ -34,5 +40,5 @@ class Student(nn.Module):
 
     def forward(self, word_vectors: Tensor, mask: Tensor) -> Tensor:
         """Each row holds the scaled logits of OUTPUTS, then those of its words."""
-        text, words = self.logits(word_vectors, mask)
+        text, words = self.logits(self.project(word_vectors), mask)
         return torch.cat([text, words * mask], dim=1) / LOGIT_SCALE
