@@ -1,5 +1,6 @@
 """Training examples as the student reads them: word numbers, with a target for each output and word."""
 
+import random
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tactful_services.text.disguises import Reader, Word
-from tactful_services.toxicity.examples import Example
+from tactful_services.toxicity.examples import WRITTEN, Example
 from tactful_services.toxicity.features import evidence, language_of
 from tactful_services.toxicity.scoring import OUTPUTS
 from tactful_services.training.data import is_held_out
 
 _HELD_OUT_PERCENT = 4
+_MISTYPED_SHARE = 0.3
+_SHORTEST_MISTYPED = 5
 # Public Russian sets do not label swearing. Only texts that are labelled toxic are searched for it.
 _RUSSIAN_SWEARING = re.compile(
     r"ху[йяеию]|^(?:на|по)х$|п[иез]зд|^(?:[а-я]{0,3}[аоыеиуъь]|у)?еб[аулнеиыо]|^еб$|^бля|муд[аио]|^су[кч][аиукое]"
@@ -28,10 +31,12 @@ class Encoded(NamedTuple):
     language: str
     origin: str
     held_out: bool
+    file: int
+    weight: float
 
 
 def encode(
-    examples: Sequence[Example], reader: Reader, rude: frozenset[str]
+    examples: Sequence[Example], reader: Reader, rude: frozenset[str], rng: random.Random
 ) -> tuple[list[Encoded], list[str]]:
     """Also gives the word list. Its first entry is left for START."""
     numbers: dict[str, int] = {}
@@ -48,8 +53,24 @@ def encode(
                 _word_targets(example, words, rude),
                 is_held_out(example.text, _HELD_OUT_PERCENT),
             )
-            encoded.append(Encoded(ids, targets, marks, language, example.origin, held_out))
+            encoded.append(
+                Encoded(ids, targets, marks, language, example.origin, held_out, example.file, example.weight)
+            )
+            if example.origin == WRITTEN and rng.random() < _MISTYPED_SHARE:
+                mistyped = [numbers.setdefault(word, len(numbers) + 1) for word in _mistyped(plain, rng)]
+                encoded.append(encoded[-1]._replace(words=np.array(mistyped)))
     return encoded, ["", *numbers]
+
+
+def _mistyped(words: list[str], rng: random.Random) -> list[str]:
+    """One long word loses an inner letter, or has two swapped."""
+    long = [index for index, word in enumerate(words) if len(word) >= _SHORTEST_MISTYPED]
+    if not long:
+        return words
+    word = words[index := rng.choice(long)]
+    place = rng.randint(1, len(word) - 3)
+    typo = word[:place] + word[place + 1] + rng.choice(["", word[place]]) + word[place + 2 :]
+    return [*words[:index], typo, *words[index + 1 :]]
 
 
 def _word_targets(example: Example, words: Sequence[Word], rude: frozenset[str]) -> np.ndarray:

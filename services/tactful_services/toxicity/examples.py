@@ -4,6 +4,7 @@ import html
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from tactful_services.text.alignment import changes
 from tactful_services.text.sentences import split_passages
@@ -16,6 +17,7 @@ _PASSAGE_CHARACTERS = 80
 _PASSAGES_PER_FILE = 8000
 _MOST_CHANGED_WORDS = 3
 _NEARLY_CLEAN = 0.03
+_FULL_SIZE, _MOST_WEIGHT = 25_000, 2.5
 # Public sets mark much African-American English as toxic. Those rows would teach that the dialect is.
 _DIALECT = frozenset(
     """nigga niggas niggah nicca finna yall y'all imma ima tryna bruh dat dem dey da wit yo gon lil
@@ -30,6 +32,8 @@ class Example:
     origin: str
     marked: Sequence[tuple[int, int]] | None = None  # the toxic words, where they are known
     settled: bool = False  # a teacher has nothing to add
+    file: int = 0  # labelled files count from 1: each draws the line somewhere else
+    weight: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -46,14 +50,15 @@ class Corpus:
 
 def gather(corpus: Corpus, seed: int) -> list[Example]:
     examples: list[Example] = []
-    for name, rows in corpus.labelled.items():
+    for file, (name, rows) in enumerate(corpus.labelled.items(), start=1):
         # In a set that is nearly all clean, a teacher would spend its time confirming that.
         settled = sum(targets["toxicity"] for _, targets in rows) < _NEARLY_CLEAN * len(rows)
+        example = partial(Example, origin=name, file=file, weight=_weight(len(rows)))
         for text, targets in rows:
             if not targets["toxicity"]:
-                examples.append(Example(html.unescape(text), _CLEAN | targets, name, settled=settled))
+                examples.append(example(html.unescape(text), _CLEAN | targets, settled=settled))
             elif _DIALECT.isdisjoint(text.lower().split()):
-                examples.append(Example(html.unescape(text), dict(targets), name))
+                examples.append(example(html.unescape(text), dict(targets)))
     for name, pairs in corpus.pairs.items():
         examples += _from_pairs(pairs, name)
     for name, texts in corpus.clean.items():
@@ -64,6 +69,11 @@ def gather(corpus: Corpus, seed: int) -> list[Example]:
         found = dict.fromkeys([*item.labels, "toxicity"], 1.0) if item.labels else {}
         examples.append(Example(item.text, _CLEAN | found, WRITTEN, item.marked, settled=True))
     return examples
+
+
+def _weight(rows: int) -> float:
+    """A small labelled file is not drowned by the large ones."""
+    return min(_MOST_WEIGHT, max(1, _FULL_SIZE / max(rows, 1)))
 
 
 def _passages(texts: Iterable[str], seed: int) -> list[str]:

@@ -38,8 +38,10 @@ _WORDS_AT_ONCE = 20_000
 class Learner(nn.Module):
     """The student with the lookups that serving does outside the graph."""
 
-    def __init__(self, words: Sequence[str], tokens: Tokens) -> None:
+    def __init__(self, words: Sequence[str], tokens: Tokens, files: int) -> None:
         super().__init__()
+        # Added in training only, so that a strict file and a lenient one need not disagree about words.
+        self.strictness = nn.Embedding(1 + files, 1, padding_idx=0, _weight=torch.zeros(1 + files, 1))
         words = [START, *words[1:]]
         parts = (words[start : start + _WORDS_AT_ONCE] for start in range(0, len(words), _WORDS_AT_ONCE))
         self.means = torch.cat([torch.from_numpy(token_means(part, tokens)).half() for part in parts])
@@ -84,17 +86,20 @@ def fit_student(
     torch.manual_seed(options.seed)
     rows = [example for example in examples if len(example.words) <= _LONGEST_ROW]
     rows += _among_clean_text(rows, random.Random(options.seed))
-    learner = Learner(words, tokens)
+    learner = Learner(words, tokens, max(row.file for row in rows))
 
     def loss(batch: list[int]) -> Tensor:
         text, marks = learner([rows[index].words for index in batch])
         targets = torch.from_numpy(np.stack([rows[index].targets for index in batch]))
         word_targets = [torch.from_numpy(rows[index].word_targets) for index in batch]
-        # Sums over a fixed size: a batch of a few long texts must not weigh as much as one of many short.
-        per_text = _known_loss(text[:, 0], targets[:, 0]) + _KINDS_WEIGHT * _known_loss(
-            text[:, 1:], targets[:, 1:]
+        weights = torch.tensor([rows[index].weight for index in batch])
+        toxicity = text[:, 0] + learner.strictness(torch.tensor([rows[index].file for index in batch]))[:, 0]
+        per_text = nn.functional.binary_cross_entropy_with_logits(
+            toxicity, targets[:, 0], weights, reduction="sum"
         )
+        per_text = per_text + _KINDS_WEIGHT * _known_loss(text[:, 1:], targets[:, 1:])
         per_word = _known_loss(marks, pad_sequence(word_targets, True, np.nan))
+        # Sums over a fixed size: a batch of a few long texts must not weigh as much as one of many short.
         return (per_text + _WORDS_WEIGHT * per_word / 4) / 128
 
     lengths = [len(row.words) + 1 for row in rows]

@@ -1,5 +1,6 @@
 """Trains the toxicity student."""
 
+import random
 from typing import NamedTuple
 
 from tactful.errors import InvalidInputError
@@ -12,6 +13,7 @@ from tactful_services.toxicity.calibration import calibrate
 from tactful_services.toxicity.encoding import Encoded, encode
 from tactful_services.toxicity.examples import Corpus, gather
 from tactful_services.toxicity.fitting import Learner, fit_student
+from tactful_services.toxicity.linear_fitting import fit_linear
 from tactful_services.toxicity.scoring import OUTPUTS
 from tactful_services.toxicity.stored import pack_ngrams, pack_vocabulary
 from tactful_services.toxicity.teacher import teach
@@ -43,17 +45,22 @@ def prepare(corpus: Corpus, teacher: str | None, options: Options, config: Confi
     if len(set(toxic)) < 2:
         raise InvalidInputError("training needs both toxic and clean texts")
     vocabulary = learn_vocabulary([example.text for example in examples], toxic)
-    encoded, words = encode(examples, Reader(vocabulary), vocabulary.rude | corpus.obscene_words)
+    encoded, words = encode(
+        examples, Reader(vocabulary), vocabulary.rude | corpus.obscene_words, random.Random(options.seed)
+    )
     training = [example for example in encoded if not example.held_out]
     return Prepared(training, [example for example in encoded if example.held_out], words, vocabulary)
 
 
 def save(learner: Learner, prepared: Prepared, options: Options) -> None:
     logits = learner.text_logits([example.words for example in prepared.held_out])
+    linear = fit_linear(prepared.training, prepared.words, options.seed)
+    logits[:, 0] += [linear.logit([prepared.words[word] for word in x.words]) for x in prepared.held_out]
     settings = {"calibration": calibrate(prepared.training, prepared.held_out, logits)}
     tensors = (
         trained_tensors(learner.student)
         | pack_ngrams(learner.ngrams.weight.detach().numpy())
+        | linear.tensors()
         | pack_vocabulary(prepared.vocabulary)
     )
     weights = TaskWeights(

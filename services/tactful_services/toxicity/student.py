@@ -14,6 +14,7 @@ from tactful_services.runtime.model import Plan
 from tactful_services.runtime.network import Network
 from tactful_services.runtime.weights import TaskWeights
 from tactful_services.toxicity.features import WordVectors, evidence, language_of
+from tactful_services.toxicity.linear import Linear
 from tactful_services.toxicity.scoring import LOGIT_SCALE, OUTPUTS, Assessment, Reading
 from tactful_services.toxicity.stored import unpack_ngrams
 
@@ -32,6 +33,7 @@ class StudentScorer:
         self._network = Network(source, config, threads=1)
         self.info = self._network.info
         self._vectors = WordVectors(self._network.tokens, unpack_ngrams(weights.tensors))
+        self._linear = Linear.stored_in(weights.tensors)
         # For each language, a row of slopes and a row of intercepts. NaN marks a label with no support.
         self._calibration = {
             language: np.array(rows, float) for language, rows in weights.settings["calibration"].items()
@@ -77,7 +79,9 @@ class StudentScorer:
 
     def _calibrated(self, piece: Piece, output: np.ndarray) -> np.ndarray:
         slopes, intercepts = self._calibration[language_of(piece)]
-        return slopes * LOGIT_SCALE * output[_KINDS] + intercepts
+        logits = LOGIT_SCALE * output[_KINDS]
+        logits[0] += self._linear.logit(piece)
+        return slopes * logits + intercepts
 
 
 def _windows(first: int, last: int) -> list[tuple[int, int]]:
