@@ -17,6 +17,11 @@ from tactful_gateway.cli.wiring import open_client
 from tactful_services.runtime.config import load_config
 from tactful_services.text.alignment import fold
 
+Share = Annotated[
+    float | None,
+    typer.Option(min=0.001, max=0.999, help="How much of your traffic is toxic. Default: as in the files."),
+]
+
 
 def _more_files(help: str) -> Any:
     return typer.Option(metavar="FILE", help=f"{help} May be repeated.")
@@ -31,6 +36,7 @@ def train_toxicity(
     lexicon: Annotated[list[Path] | None, _more_files("Obscene words, one a line.")] = None,
     teacher: Annotated[str | None, typer.Option(help="A hub classifier of English text.")] = None,
     written: Annotated[bool, typer.Option(help="Add Tactful's own model-labelled examples.")] = True,
+    toxic_share_ru: Share = None, toxic_share_en: Share = None,
     epochs: Epochs = None, seed: int = 0, encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False,
     config: ConfigFile = None,
 ) -> None:  # fmt: skip
@@ -53,7 +59,8 @@ def train_toxicity(
     )
     from tactful_services.toxicity import recipe
 
-    recipe.train(corpus, teacher, options, load_config(config))
+    shares = {name: share for name, share in {"ru": toxic_share_ru, "en": toxic_share_en}.items() if share}
+    recipe.train(corpus, teacher, shares, options, load_config(config))
 
 
 @evaluate.app.command("toxicity")

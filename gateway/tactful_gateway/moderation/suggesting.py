@@ -16,9 +16,10 @@ from tactful_services.runtime.config import Checks, Policy
 _CANDIDATES = 10
 _FINALISTS = 4  # only these reach the large models
 # In the order of the checks. The reason given is that of the candidate that got furthest.
-_FAILURES = ("nothing_to_keep", "still_toxic", "meaning_changed", "not_fluent")
+_FAILURES = ("nothing_to_keep", "still_toxic", "meaning_changed", "not_fluent", "unsure")
 # What the checks' findings weigh against the rewriter's own score.
-_TOXICITY_WEIGHT, _COSINE_WEIGHT, _FLUENCY_WEIGHT = 10.0, 10.0, 3.0
+_TOXICITY_WEIGHT, _COSINE_WEIGHT, _FLUENCY_WEIGHT = 3.0, 25.0, 15.0
+_MOST_FLUENCY_GAIN = 0.05  # more than this says that the source was odd, not that the rewrite is good
 
 
 class _Candidate(NamedTuple):
@@ -108,30 +109,37 @@ class Suggester:
             ]
             passed = {} if original.text else {"": 0.0}
             for source, text, score in final:
-                if failure := self._failure(compared[source, text]):
+                confidence = score + _merit(compared[source, text])
+                if failure := self._failure(compared[source, text], confidence):
                     failures.append(failure)
                 else:
-                    passed[text] = score + _merit(compared[source, text])
+                    passed[text] = confidence
             choices.append(
                 _Choice(sorted(passed, key=lambda x: -passed[x]), max(failures, key=_FAILURES.index))
             )
         return choices
 
-    def _failure(self, comparison: Comparison) -> str | None:
+    def _failure(self, comparison: Comparison, confidence: float) -> str | None:
         if comparison.cosine < self._checks.min_cosine:
             return "meaning_changed"
-        return "not_fluent" if comparison.scores.fl < self._checks.min_fl else None
+        if comparison.scores.fl < self._checks.min_fl:
+            return "not_fluent"
+        return "unsure" if confidence < self._checks.min_confidence else None
 
     async def _civil(self, texts: Sequence[str]) -> set[str]:
         distinct = [text for text in dict.fromkeys(texts) if len(text) <= MAX_TEXT_CHARACTERS]
         found = await self._services.classify(distinct, self._policy.allow, self._policy.deny)
-        return {text for text, item in zip(distinct, found, strict=True) if not is_toxic(item, self._policy)}
+        return {
+            text
+            for text, item in zip(distinct, found, strict=True)
+            if item.toxicity <= self._checks.max_toxicity and not is_toxic(item, self._policy)
+        }
 
 
 def _merit(comparison: Comparison) -> float:
     return (
-        _COSINE_WEIGHT * comparison.cosine
-        + _FLUENCY_WEIGHT * comparison.fluency
+        _COSINE_WEIGHT * (comparison.cosine - 1)
+        + _FLUENCY_WEIGHT * min(comparison.fluency, _MOST_FLUENCY_GAIN)
         - _TOXICITY_WEIGHT * comparison.output.toxicity
     )
 

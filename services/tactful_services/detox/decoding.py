@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from tactful_services.detox.options import Option, Sentence
 
 # What it costs to keep a doubted word, in the ranker's units. The first gives the rewriter's own answer.
-# The others are ever bolder, so that some candidate is likely to pass the gateway's checks.
-_KEEPING_COSTS = (1.5, 6.0, 24.0)
+# The others are more timid or bolder, so that some candidate is likely to pass the gateway's checks.
+_KEEPING_COSTS = (1.5, -4.0, 6.0, 24.0)
 _TOXIC_WORD_COST = 12.0
 
 
@@ -30,7 +30,7 @@ def revisions(
     """The best under each cost of keeping, then the second best under each, and so on."""
     starting: dict[int, list[tuple[Option, float]]] = defaultdict(list)
     for option, gain in zip(options, gains, strict=True):
-        starting[option.first].append((option, gain))
+        starting[option.first].append((option, option.worth(gain)))
     beams = [_search(sentence, starting, cost, width) for cost in _KEEPING_COSTS[:width]]
     for place in range(len(beams[0])):
         for beam in beams:

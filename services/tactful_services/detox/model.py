@@ -10,6 +10,7 @@ from tactful.v1 import span_pb2
 from tactful.v1.detox_pb2 import Original, Proposal
 from tactful_services.detox.decoding import revisions
 from tactful_services.detox.editing import apply_edits
+from tactful_services.detox.glossary import wordings
 from tactful_services.detox.options import Opinion, Sentence
 from tactful_services.detox.phrases import Phrases
 from tactful_services.detox.ranker import Ranker
@@ -35,7 +36,8 @@ class DefaultRewriter:
         self._phrases = Phrases(unpack_json(tensors["phrases"]))
         self._ranker = Ranker.stored_in(tensors)
         self.info, self.run = network.info, self._tagger.run
-        self._phrases.by_lemma("словарь")  # loads the dictionary of word forms
+        for word in ("дураков", "fools"):  # loads the word forms and the glossary
+            wordings(word)
 
     def plan(self, item: tuple[Original, int]) -> Plan:
         original, count = item

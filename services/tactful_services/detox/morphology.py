@@ -1,6 +1,7 @@
 """Russian word forms, so that a replacement agrees with its context as the replaced word did."""
 
 import functools
+import re
 from typing import Any
 
 import pymorphy3
@@ -12,6 +13,7 @@ _KIN = {"INFN": "VERB", "PRTF": "ADJF", "PRTS": "ADJS"}
 _INFLECTED = {"NOUN", "VERB", "ADJF", "ADJS"}
 # Marks a dictionary form, to be inflected, apart from a fixed expression.
 _OPEN = "~"
+_PAST_TENSE = re.compile("[аеиу]л[аи]?$")
 
 
 @functools.cache
@@ -21,7 +23,15 @@ def _analyzer() -> Any:
 
 @functools.lru_cache(20_000)
 def _parses(word: str) -> list[Any]:
-    return _analyzer().parse(word)[:6] if is_russian(word) and len(word) < 32 else []
+    parses = _analyzer().parse(word) if is_russian(word) and len(word) < 32 else []
+    return sorted(parses, key=_is_far_fetched)[:6]
+
+
+def _is_far_fetched(parse: Any) -> bool:
+    """Rude words are missing from the dictionary, which guesses that they are names or commands."""
+    if parse.tag.grammemes & {"Surn", "Name", "Patr", "Geox"}:
+        return True
+    return not parse.is_known and bool(_PAST_TENSE.search(parse.word)) and parse.tag.tense != "past"
 
 
 def _kind(parse: Any) -> str:
@@ -62,7 +72,7 @@ def agree(replacement: str, word: str) -> str | None:
         return replacement
     *head, last = replacement.split()
     parse = _same_kind(last.removeprefix(_OPEN), word)
-    form = parse and _inflected(parse, _parses(word)[0].tag)
+    form = parse and _inflected(parse, _likeliest_tag(word, parse))
     if not form:
         return None
     words = []
@@ -74,6 +84,13 @@ def agree(replacement: str, word: str) -> str | None:
             item = modifier.word
         words.append(item)
     return fold(" ".join([*words, form.word]))
+
+
+def _likeliest_tag(word: str, replacement: Any) -> Any:
+    """A noun's reading in its replacement's gender, if it has one: "сучку" is not a form of "сучок"."""
+    tags = [item.tag for item in _parses(word)]
+    alike = (tag for tag in tags if tag.POS == "NOUN" and tag.gender == replacement.tag.gender)
+    return next(alike, tags[0]) if tags[0].POS == "NOUN" and tags[0].number == "sing" else tags[0]
 
 
 def _inflected(parse: Any, like: Any) -> Any:

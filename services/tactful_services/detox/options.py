@@ -6,11 +6,15 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from tactful_services.detox import morphology
+from tactful_services.detox.glossary import wordings
+from tactful_services.detox.stumps import breaks_grammar
 from tactful_services.detox.phrases import LONGEST_PHRASE, Phrases, Recollection
 from tactful_services.text.lexicon import is_russian
 from tactful_services.text.words import has_content, is_negation
 
 LEAST_DOUBT = 0.08
+_LEAST_WRITTEN_GAIN = -1.5
+_IDIOM_BONUS, _VAGUE_COST, _STUMP_COST, _BYSTANDER_COST, _GUESS_COST = 3.0, 2.0, 6.0, 3.0, 4.0
 _KINDS = ("NOUN", "VERB", "ADJF", "ADVB", "PREP")
 _LEADING_WORDS = frozenset("a an the this that these those your my of to for with like about on in".split())
 
@@ -30,6 +34,12 @@ class Option(NamedTuple):
     last: int  # exclusive
     into: str
     features: list[float]
+    bias: float  # what the ranker's training cannot tell it, in its units
+    is_written: bool
+
+    def worth(self, gain: float) -> float:
+        """A written wording is sound even where people seldom chose it."""
+        return (max(gain, _LEAST_WRITTEN_GAIN) if self.is_written else gain) + self.bias
 
     def edits(self) -> dict[int, str]:
         return dict.fromkeys(range(self.first, self.last), "") | {self.first: self.into}
@@ -69,7 +79,8 @@ class Sentence:
 
     def _options_for(self, first: int, last: int) -> Iterator[Option]:
         words, opinions = self.words[first:last], self.opinions[first:last]
-        single, is_clause = len(words) == 1, not any(map(has_content, self._neighbours(first, last)))
+        before, after = self._neighbours(first, last)
+        single, is_clause = len(words) == 1, not has_content(before + after)
         memories = [self._phrases.exact(words), [], []]
         if single:
             memories[1:] = self._phrases.by_lemma(words[0]), self._phrases.by_root(words[0])
@@ -78,15 +89,33 @@ class Sentence:
             proposed |= dict.fromkeys(["", *(into for item in opinions for into in item.replacements)])
         elif (len(words) == 2 and self._leads(first) and self.suspicion[last - 1] >= 0.3) or is_clause:
             proposed[""] = None
+        written = wordings(" ".join(words))
+        proposed |= dict.fromkeys(written)
         if not proposed:
             return
         shared = self._stretch_features(first, last) + [x for item in memories for x in _familiarity(item)]
         negations = sum(map(is_negation, words))
         for into in proposed:
             new = into.split()
-            if (new != words and sum(map(is_negation, new)) == negations) or _is_negative_swap(words, new):
+            keeps_negation = sum(map(is_negation, new)) == negations or _is_negative_swap(words, new)
+            if new != words and (keeps_negation or into in written):
                 own = [x for memory in memories for x in _support(memory, into)]
-                yield Option(first, last, into, shared + own + self._replacement_features(first, last, into))
+                own += [*self._replacement_features(first, last, into), into in written]
+                times = sum(item.times for memory in memories for item in memory if item.into == into)
+                if into in written:
+                    bias = 0.0 if single else _IDIOM_BONUS
+                else:
+                    bias = -self._doubts(first, last, into, times) - (_VAGUE_COST if into and written else 0)
+                if (into or into not in written) and breaks_grammar(before, list(words), new, after):
+                    bias -= _STUMP_COST
+                yield Option(first, last, into, shared + own, bias, into in written)
+
+    def _doubts(self, first: int, last: int, into: str, times: float) -> float:
+        """People change civil words too, but a rewriter that imitates them only damages the text."""
+        opinions = self.opinions[first:last]
+        guilt = max(*self.suspicion[first:last], *(item.toxic for item in opinions))
+        is_guess = into and times < 2 and max(item.replacements.get(into, 0) for item in opinions) < 0.3
+        return _BYSTANDER_COST * (1 - guilt) + (_GUESS_COST if is_guess else 0)
 
     def _leads(self, index: int) -> bool:
         """Whether a word is left dangling without the next one."""

@@ -71,8 +71,10 @@ class Policy(Section):
 class Checks(Section):
     """What a candidate must reach to become a suggestion."""
 
+    max_toxicity: Probability = 0.35
     min_cosine: Probability = 0.7
-    min_fl: Probability = 0.6
+    min_fl: Probability = 0.7
+    min_confidence: float = -7.5
 
 
 class Config(BaseSettings):

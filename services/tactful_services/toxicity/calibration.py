@@ -1,8 +1,9 @@
 """Platt scaling for each language and label, on examples that the student has not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from tactful_services.toxicity.encoding import Encoded
@@ -15,9 +16,12 @@ _LEAST_OF_EACH_CLASS = 15
 
 
 def calibrate(
-    trained_on: Sequence[Encoded], held_out: Sequence[Encoded], logits: np.ndarray
+    trained_on: Sequence[Encoded],
+    held_out: Sequence[Encoded],
+    logits: np.ndarray,
+    shares: Mapping[str, float],
 ) -> dict[str, list[list[float | None]]]:
-    """For each language, the slopes and the intercepts of OUTPUTS."""
+    """For each language, the slopes and intercepts of OUTPUTS. `shares` says how much real text is toxic."""
     table = {}
     for language in ("ru", "en"):
         seen = _targets([item for item in trained_on if item.language == language])
@@ -30,6 +34,9 @@ def calibrate(
             _platt(logits[rows, column], targets[:, column]) if supported[column] else (None, None)
             for column in range(len(OUTPUTS))
         ]
+        if language in shares and 0 < (share := (targets[:, 0] >= 0.5).sum() / max(1, len(rows))) < 1:
+            slope, intercept = lines[0]
+            lines[0] = slope, float(intercept + logit(shares[language]) - logit(share))
         table[language] = [list(values) for values in zip(*lines, strict=True)]
     return table
 

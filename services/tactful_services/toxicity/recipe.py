@@ -1,6 +1,7 @@
 """Trains the toxicity student."""
 
 import random
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from tactful.errors import InvalidInputError
@@ -28,10 +29,12 @@ class Prepared(NamedTuple):
     vocabulary: Vocabulary
 
 
-def train(corpus: Corpus, teacher: str | None, options: Options, config: Config) -> None:
+def train(
+    corpus: Corpus, teacher: str | None, shares: Mapping[str, float], options: Options, config: Config
+) -> None:
     prepared = prepare(corpus, teacher, options, config)
     learner = fit_student(prepared.training, prepared.words, base_tokens(options), options)
-    save(learner, prepared, options)
+    save(learner, prepared, shares, options)
 
 
 def prepare(corpus: Corpus, teacher: str | None, options: Options, config: Config) -> Prepared:
@@ -52,11 +55,11 @@ def prepare(corpus: Corpus, teacher: str | None, options: Options, config: Confi
     return Prepared(training, [example for example in encoded if example.held_out], words, vocabulary)
 
 
-def save(learner: Learner, prepared: Prepared, options: Options) -> None:
+def save(learner: Learner, prepared: Prepared, shares: Mapping[str, float], options: Options) -> None:
     logits = learner.text_logits([example.words for example in prepared.held_out])
     linear = fit_linear(prepared.training, prepared.words, options.seed)
     logits[:, 0] += [linear.logit([prepared.words[word] for word in x.words]) for x in prepared.held_out]
-    settings = {"calibration": calibrate(prepared.training, prepared.held_out, logits)}
+    settings = {"calibration": calibrate(prepared.training, prepared.held_out, logits, shares)}
     tensors = (
         trained_tensors(learner.student)
         | pack_ngrams(learner.ngrams.weight.detach().numpy())

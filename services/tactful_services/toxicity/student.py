@@ -22,7 +22,7 @@ Piece = tuple[str, ...]
 
 _WINDOW, _OVERLAP = 96, 16
 # Among many parts, one will look toxic by chance. The discount has a cap, so that a plain insult survives it.
-_DISCOUNT, _MOST_DISCOUNT = 1.0, 2.5
+_DISCOUNT, _MOST_DISCOUNT = 1.5, 1.5
 _LEAST_WORD_SCORE = 0.5
 _KINDS = slice(len(OUTPUTS))
 
