@@ -1,6 +1,5 @@
 """How the detector sees a text, in training and in serving: in passages, without its formatting."""
 
-import unicodedata
 from typing import NamedTuple
 
 import regex
@@ -14,9 +13,8 @@ HUMAN = "human"
 MACHINE = "machine"  # by a generator that has no name
 _PASSAGE_CHARACTERS = 500
 _PART_OF_A_SENTENCE = regex.compile(r"\S.{0,500}\S{0,100}", regex.DOTALL)
-_DROPPED = regex.compile(rf"{LINK}|\p{{Cf}}+")
-# Editors and keyboards choose these, not authors.
-_TYPOGRAPHY = str.maketrans("«»“”„‘’–—−ёЁ", '"""""\'\'---еЕ')
+_LINK = regex.compile(LINK)
+_INVISIBLE = regex.compile(r"\p{Cf}+")
 
 
 class Passage(NamedTuple):
@@ -26,8 +24,7 @@ class Passage(NamedTuple):
 
 def plain_text(text: str) -> str:
     """Markdown gives a chatbot away only until someone pastes its answer as plain text."""
-    text = _DROPPED.sub("", strip_markdown(unicodedata.normalize("NFKC", text).replace("``", '"')))
-    return " ".join(text.replace("''", '"').translate(_TYPOGRAPHY).split())
+    return " ".join(_LINK.sub("URL", strip_markdown(_INVISIBLE.sub("", text))).split())
 
 
 def read_passages(text: str, size: int = _PASSAGE_CHARACTERS) -> list[Passage]:

@@ -24,7 +24,7 @@ from tactful_services.training.options import Options
 Kind = Literal["joined", "ngrams", "encoder", "tfidf"]
 
 _ENCODER = Recipe("detector", "text", layers=4, window=256, epochs=1)
-_ENCODER_TOKENS_PER_FILE = 600_000
+_TOKENS_PER_FILE, _TOKENS_PER_ONE_SIDED_FILE = 550_000, 40_000  # for the encoder
 _HELD_OUT_PERCENT = 12
 _KNOWN_WORDS = 30_000
 
@@ -64,7 +64,8 @@ def train_encoder(documents: Sequence[Document], options: Options) -> None:
     examples = []
     for origin in dict.fromkeys(document.origin for document in documents):
         samples = samples_of([item for item in documents if item.origin == origin], 0, options.seed)
-        budget = _ENCODER_TOKENS_PER_FILE
+        is_mixed = len({sample.author == HUMAN for sample in samples}) > 1
+        budget = _TOKENS_PER_FILE if is_mixed else _TOKENS_PER_ONE_SIDED_FILE
         for sample in rng.sample(samples, len(samples)):
             window = rng.choice(tokens.windows(tokens.encode(sample.text).ids, _ENCODER.window))
             examples.append(Example(window.ids, labels.index(sample.author)))

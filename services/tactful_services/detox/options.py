@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tactful_services.detox import morphology
 from tactful_services.detox.glossary import wordings
-from tactful_services.detox.stumps import breaks_grammar
 from tactful_services.detox.phrases import LONGEST_PHRASE, Phrases, Recollection
+from tactful_services.detox.stumps import breaks_grammar
 from tactful_services.text.lexicon import is_russian
 from tactful_services.text.words import has_content, is_negation
 

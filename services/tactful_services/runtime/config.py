@@ -74,7 +74,7 @@ class Checks(Section):
     max_toxicity: Probability = 0.35
     min_cosine: Probability = 0.7
     min_fl: Probability = 0.7
-    min_confidence: float = -7.5
+    min_confidence: float = -10
 
 
 class Config(BaseSettings):

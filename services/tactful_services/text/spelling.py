@@ -1,7 +1,8 @@
 """Reads one token through look-alike letters, digits, symbols, masks and stretching."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
 
 from tactful_services.text.letters import lower
 from tactful_services.text.lexicon import LONGEST_WORD, Lexicon, Readings, readings
@@ -35,6 +36,7 @@ _DOUBLE = re.compile(r"(.)\1(?!(?:ing|ed|er|y|ie)s?$)")
 _RUSSIAN_ONLY = re.compile(r"[а-я\W\d_]+")
 # Roman numerals, "www", sizes and ordinals ("5th", "10шт"), model numbers ("A55") and hexadecimal.
 _LITERAL = re.compile(r"(?i:[xlc]*v?iii|(\w)\1\1|\d+[^\W\d]{1,2}|0x[\da-f]+)|[A-ZА-Я]{1,2}\d{2,}\w?")
+_MOST_SPELLINGS = 27
 _MASKS = "*#%@$&?!_.-^~+"
 _MASK_RUN = re.compile(f"[{re.escape(_MASKS)}]+")
 
@@ -63,6 +65,12 @@ def respell(written: str, lexicon: Lexicon) -> str | None:
     elif not found:
         return _in_one_alphabet(token)
     return lexicon.likeliest(found)
+
+
+def possible_spellings(token: str) -> Iterator[str]:
+    """The likeliest ways to read a token's digits and symbols as letters, whether or not they are words."""
+    for table in _tables(token) if len(token) <= LONGEST_WORD else ():
+        yield from map("".join, islice(product(*(table.get(sign, sign) for sign in token)), _MOST_SPELLINGS))
 
 
 def _tables(token: str) -> tuple[Readings, ...]:

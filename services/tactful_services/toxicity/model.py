@@ -33,10 +33,12 @@ class ToxicityModel:
         trained = source.kind == "trained"
         # A hub classifier borrows a shipped vocabulary, for the word lists and the language only.
         weights = (source if trained else Source.shipped("toxicity", "commercial")).trained_weights()
-        scorer = StudentScorer(source, weights, config) if trained else HubScorer(source, config)
+        vocabulary = unpack_vocabulary(weights.tensors)
+        scorer = (
+            StudentScorer(source, weights, vocabulary.rude, config) if trained else HubScorer(source, config)
+        )
         self._scorer: StudentScorer | HubScorer = scorer
         self.info, self.run = scorer.info, scorer.run
-        vocabulary = unpack_vocabulary(weights.tensors)
         self._reader = Reader(vocabulary)
         self._languages = LanguageGuesser(vocabulary)
         self._supported = {"", *config.toxicity.languages}

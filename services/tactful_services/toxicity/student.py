@@ -20,7 +20,9 @@ from tactful_services.toxicity.stored import unpack_ngrams
 
 Piece = tuple[str, ...]
 
-_WINDOW, _OVERLAP = 96, 16
+# A text is read in long windows, for context. Its sentences are read in short ones, where no insult is diluted.
+_WINDOW, _SENTENCE_WINDOW, _OVERLAP = 96, 32, 8
+_WORDS_BEFORE_A_RUDE_ONE = 2
 # Among many parts, one will look toxic by chance. The discount has a cap, so that a plain insult survives it.
 _DISCOUNT, _MOST_DISCOUNT = 1.5, 1.5
 _LEAST_WORD_SCORE = 0.5
@@ -28,7 +30,8 @@ _KINDS = slice(len(OUTPUTS))
 
 
 class StudentScorer:
-    def __init__(self, source: Source, weights: TaskWeights, config: Config) -> None:
+    def __init__(self, source: Source, weights: TaskWeights, rude: frozenset[str], config: Config) -> None:
+        self._rude = rude
         # On one thread it need not wait for its turn behind the large models.
         self._network = Network(source, config, threads=1)
         self.info = self._network.info
@@ -47,8 +50,11 @@ class StudentScorer:
         plain = tuple(word.plain for word in words)
         starts = [word.start for word in words]
         edges = [bisect_left(starts, sentence.start) for sentence in reading.sentences[1:]]
-        by_sentence = [_windows(first, last) for first, last in pairwise([0, *edges, len(words)])]
-        whole, parts = _windows(0, len(words)), [window for windows in by_sentence for window in windows]
+        by_sentence = [self._parts(plain, first, last) for first, last in pairwise([0, *edges, len(words)])]
+        whole, parts = (
+            _windows(0, len(words), _WINDOW),
+            [window for windows in by_sentence for window in windows],
+        )
         pieces = {window: plain[window[0] : window[1]] for window in whole + parts}
         distinct = list(dict.fromkeys(pieces.values()))
 
@@ -77,6 +83,14 @@ class StudentScorer:
 
         return Plan(distinct, finish)
 
+    def _parts(self, words: Piece, first: int, last: int) -> list[tuple[int, int]]:
+        """A sentence or, where it runs on, its windows and the few words up to each rude one."""
+        windows = _windows(first, last, _SENTENCE_WINDOW)
+        if len(windows) > 1:
+            rude = (index for index in range(first, last) if words[index] in self._rude)
+            windows += [(max(first, index - _WORDS_BEFORE_A_RUDE_ONE), index + 1) for index in rude]
+        return windows
+
     def _calibrated(self, piece: Piece, output: np.ndarray) -> np.ndarray:
         slopes, intercepts = self._calibration[language_of(piece)]
         logits = LOGIT_SCALE * output[_KINDS]
@@ -84,12 +98,12 @@ class StudentScorer:
         return slopes * logits + intercepts
 
 
-def _windows(first: int, last: int) -> list[tuple[int, int]]:
+def _windows(first: int, last: int, size: int) -> list[tuple[int, int]]:
     """Overlapping stretches that cover the words from `first` up to `last`."""
-    if last - first <= _WINDOW:
+    if last - first <= size:
         return [(first, last)] if last > first else []
-    starts = [*range(first, last - _WINDOW, _WINDOW - _OVERLAP), last - _WINDOW]
-    return [(start, start + _WINDOW) for start in starts]
+    starts = [*range(first, last - size, size - _OVERLAP), last - size]
+    return [(start, start + size) for start in starts]
 
 
 def _probability(logits: np.ndarray) -> np.ndarray:

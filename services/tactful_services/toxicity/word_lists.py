@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from tactful_services.text.disguises import Reader, Word
+from tactful_services.text.spelling import possible_spellings
 from tactful_services.text.words import has_content
 
 
@@ -17,12 +18,21 @@ class WordList:
             if phrase := tuple(word.plain for word in _without_marks(reader.read(entry.rstrip("*")))):
                 (self._stems if entry.endswith("*") else self._phrases)[len(phrase)].add(phrase)
         self._stem_lengths = {len(stem[-1]) for stems in self._stems.values() for stem in stems}
+        entries_read = [*self._phrases.values(), *self._stems.values()]
+        self._words = {word for phrases in entries_read for phrase in phrases for word in phrase}
+
+    def _as_listed(self, word: str) -> str:
+        """The reader sees only through disguises of words that it knows, and a list may hold others."""
+        if word.isalpha() or word.isdigit() or word in self._words:
+            return word
+        lengths = [len(word), *self._stem_lengths]
+        return next((x for x in possible_spellings(word) if any(x[:n] in self._words for n in lengths)), word)
 
     def find(self, words: Sequence[Word]) -> Iterator[Sequence[Word]]:
         if not self._phrases and not self._stems:
             return
         words = _without_marks(words)
-        plain = tuple(word.plain for word in words)
+        plain = tuple(self._as_listed(word.plain) for word in words)
         for size in self._phrases.keys() | self._stems.keys():
             phrases, stems = self._phrases.get(size, ()), self._stems.get(size, ())
             for start in range(len(words) - size + 1):
