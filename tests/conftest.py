@@ -18,6 +18,9 @@ action = "mask"
 allow = ["moron"]
 unsupported = "allow"
 
+[policies.curious]
+machine_text = "report"
+
 [policies.threats_only]
 thresholds = { toxicity = 1, threat = 0.5 }
 action = "block"

@@ -1,6 +1,6 @@
 """Times Tactful over gRPC beside its peers, in turn, on the same texts and cores.
 
-    python tests/benchmarks/speed.py [embed|toxicity|suggestion|footprint]... [--texts FILE]
+    python tests/benchmarks/speed.py [embed|toxicity|suggestion|detector|footprint]... [--texts FILE...]
 
 Each figure is the median of three rounds, and no round sees a text twice.
 """
@@ -10,6 +10,8 @@ import random
 import statistics
 import sys
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -24,6 +26,8 @@ from tactful_services.toxicity.written import written_examples
 
 ROUNDS = 3
 CALL_SIZE = 64
+LONGEST_MESSAGE = 200
+ROBERTA = "openai-community/roberta-base-openai-detector"
 
 
 def rate(work, texts, per_round):
@@ -88,6 +92,26 @@ def suggestion(client, texts):
     )
 
 
+def detector(client, texts):
+    import torch
+    from transformers import pipeline
+
+    size = 12
+    documents = [" ".join(texts[start : start + size]) for start in range(0, len(texts) - size, size)]
+    peers = {}
+    for name, dtype in {"defaults": torch.float32, "bf16": torch.bfloat16}.items():
+        peer = pipeline("text-classification", ROBERTA, device="cpu", dtype=dtype)
+        peers[f"RoBERTa, {name}"] = rate(partial(peer, truncation=True), documents, 12)
+    words = statistics.mean(len(text.split()) for text in documents)
+    show(f"Detect, documents of {words:.0f} words", rate(client.detect, documents, 32), peers)
+    for length in (10_000, 100_000):
+        long = [
+            " ".join(random.Random(seed).choices(texts, k=length // 10))[:length] for seed in range(ROUNDS)
+        ]
+        seconds = [timeit.timeit(partial(client.detect, [text]), number=1) for text in long]
+        print(f"  one text of {length:,} characters: {statistics.median(seconds):.2f} s")
+
+
 def footprint(_, texts):
     started = time.perf_counter()
     with running() as server, Client(server.address) as client:
@@ -101,17 +125,21 @@ def footprint(_, texts):
         print(f"Memory of the whole stack: {now / 1e9:.2f} GB, {peak / 1e9:.2f} GB at its peak")
 
 
+def load_texts(files):
+    """Distinct texts of chat length, shuffled."""
+    texts = [text for file in files or [] for text in read_texts(file, "utf-8-sig")]
+    texts = dict.fromkeys(texts or (item.text for item in written_examples()))
+    chat = [text for text in texts if 0 < len(text.strip()) <= LONGEST_MESSAGE]
+    return random.Random(0).sample(chat, len(chat))
+
+
 def main():
-    benchmarks = {work.__name__: work for work in (embed, toxicity, suggestion, footprint)}
+    benchmarks = {work.__name__: work for work in (embed, toxicity, suggestion, detector, footprint)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(benchmarks))
-    parser.add_argument("--texts", type=Path, help="Default: Tactful's own example sentences.")
+    parser.add_argument("--texts", type=Path, nargs="*", help="Default: Tactful's own example sentences.")
     arguments = parser.parse_args()
-    texts = (
-        read_texts(arguments.texts, "utf-8-sig") if arguments.texts else [x.text for x in written_examples()]
-    )
-    texts = list(dict.fromkeys(texts))
-    random.Random(0).shuffle(texts)
+    texts = load_texts(arguments.texts)
     with running() as server, Client(server.address) as client:
         for name in arguments.names:
             benchmarks[name](client, texts)

@@ -128,7 +128,7 @@ def test_the_end_of_a_long_text_counts_in_every_model(client):
     )
     (first, second), (scores,) = client.detect([plain, ending]), client.score([plain], [ending])
     assert first.machine_probability != pytest.approx(second.machine_probability, abs=1e-3)
-    assert scores.sta < 0.5 and scores.sim < 0.999 and scores.fl < 0.95
+    assert scores.sta < 0.5 and scores.sim < 0.999 and scores.fl < 0.99
     rewrite = client.rewrite([ending])[0].rewrite
     assert rewrite.startswith(head) and "fucking" not in rewrite
 

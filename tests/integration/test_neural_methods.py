@@ -207,7 +207,9 @@ async def test_a_cancelled_call_stops_the_model_at_the_next_token(workshop, monk
     settings = {"model": workshop.checkpoint("gpt2")}
     if kind == "condbert":
         settings = {"model": workshop.checkpoint("bert"), "words": TOXIC}
-    monkeypatch.setattr(service, "Tagger", lambda config: Duplicate(method_named("duplicate", {}), config))
+    monkeypatch.setattr(
+        service, "DefaultRewriter", lambda config: Duplicate(method_named("duplicate", {}), config)
+    )
     servicer = service.Servicer(workshop.config(kind=kind, **settings))
     servicer.load_for_serving()
     steps, started, cancelled = [], threading.Event(), threading.Event()

@@ -53,7 +53,7 @@ def _read_people(path: Path, encoding: str) -> list[Document]:
 @train.app.command("detector")
 def train_detector(
     files: Files, output: Output, recipe: Recipe = "joined", human: People = None,
-    without: Annotated[list[str] | None, typer.Option(help="A generator to leave out. May be repeated.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="A generator to leave out. Repeatable.")] = None,
     text_column: TextColumn = None, label_column: LabelColumn = None,
     epochs: Epochs = None, layers: Layers = None, seed: int = 0,
     encoding: Encoding = "utf-8-sig", overwrite: Overwrite = False, config: ConfigFile = None,
@@ -80,7 +80,7 @@ def train_detector(
 def evaluate_detector(
     files: Files,
     all_human: Annotated[bool, typer.Option("--all-human", help="The files have no labels.")] = False,
-    crop: Annotated[int | None, typer.Option(min=1, help="Cut every text to so many words, without Markdown.")] = None,
+    crop: Annotated[int | None, typer.Option(min=1, help="Cut texts to so many plain words.")] = None,
     text_column: TextColumn = None, label_column: LabelColumn = None, encoding: Encoding = "utf-8-sig",
     server: Server = None, device: DeviceFlag = None, precision: PrecisionFlag = None,
     config: ConfigFile = None,

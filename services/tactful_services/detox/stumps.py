@@ -8,8 +8,10 @@ _DETERMINERS = frozenset("a an the your my his their our another some these thos
 _LEADING = _DETERMINERS | frozenset(
     """of to for with like about on in at from by or and than as so too very how pretty really just such
     is are was were be been being am i'm you're he's she's it's they're that's youre theyre hes thats not
-    look looks looked sound sounds feel feels seem seems go own я ты он она они вы мы просто
-    быть был была были будет это как и или совсем очень такой такая такие какой какая какие не за что""".split()
+    look looks looked sound sounds feel feels seem seems go own
+    я ты он она они вы мы просто
+    быть был была были будет это как и или совсем очень такой такая такие какой какая какие
+    не за что""".split()
 )
 _FOLLOWING = frozenset(
     """a an the is are was were has have had will would can who that which and or but to of in on at for

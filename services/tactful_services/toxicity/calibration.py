@@ -1,6 +1,7 @@
 """Platt scaling for each language and label, on examples that the student has not seen."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import logit
@@ -30,7 +31,7 @@ def calibrate(
         # Written examples share their templates with the training set, and would make it overconfident.
         rows = [i for i, item in enumerate(held_out) if item.language == language and item.origin != WRITTEN]
         targets = _targets([held_out[row] for row in rows])
-        lines = [
+        lines: list[tuple[Any, Any]] = [
             _platt(logits[rows, column], targets[:, column]) if supported[column] else (None, None)
             for column in range(len(OUTPUTS))
         ]

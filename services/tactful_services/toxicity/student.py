@@ -20,9 +20,9 @@ from tactful_services.toxicity.stored import unpack_ngrams
 
 Piece = tuple[str, ...]
 
-# A text is read in long windows, for context. Its sentences are read in short ones, where no insult is diluted.
+# A text is read in long windows, for context. Its sentences are read in short ones, which dilute less.
 _WINDOW, _SENTENCE_WINDOW, _OVERLAP = 96, 32, 8
-_WORDS_BEFORE_A_RUDE_ONE = 2
+_RUN_ON_WORDS, _WORDS_BEFORE_A_RUDE_ONE = 64, 2
 # Among many parts, one will look toxic by chance. The discount has a cap, so that a plain insult survives it.
 _DISCOUNT, _MOST_DISCOUNT = 1.5, 1.5
 _LEAST_WORD_SCORE = 0.5
@@ -86,7 +86,7 @@ class StudentScorer:
     def _parts(self, words: Piece, first: int, last: int) -> list[tuple[int, int]]:
         """A sentence or, where it runs on, its windows and the few words up to each rude one."""
         windows = _windows(first, last, _SENTENCE_WINDOW)
-        if len(windows) > 1:
+        if last - first > _RUN_ON_WORDS:
             rude = (index for index in range(first, last) if words[index] in self._rude)
             windows += [(max(first, index - _WORDS_BEFORE_A_RUDE_ONE), index + 1) for index in rude]
         return windows
