@@ -9,7 +9,7 @@ from tactful.v1.gateway_pb2 import Edit
 from tactful_gateway.moderation.passages import Passage
 from tactful_services.text.offsets import Offsets
 
-_UNIT = re.compile(r"\w+|\s+|.", re.DOTALL)
+_UNIT = re.compile(r"\s*+(?:\w+|\S)|\s+")
 
 
 def list_edits(text: str, passages: Sequence[Passage], rewrites: Sequence[str]) -> list[Edit]:
@@ -30,8 +30,8 @@ def list_edits(text: str, passages: Sequence[Passage], rewrites: Sequence[str]) 
 def _differences(old: str, new: str, origin: int) -> Iterator[tuple[int, int, str]]:
     before, after = _UNIT.findall(old), _UNIT.findall(new)
     places = list(accumulate(map(len, before), initial=origin))
-    for operation, first, last, new_first, new_last in SequenceMatcher(
-        str.isspace, before, after
-    ).get_opcodes():
+    for operation, first, last, new_first, new_last in SequenceMatcher(None, before, after).get_opcodes():
         if operation != "equal":
-            yield places[first], places[last], "".join(after[new_first:new_last])
+            start, added = places[first], "".join(after[new_first:new_last])
+            same_space = operation == "replace" and added[0] == before[first][0] == " "
+            yield start + same_space, places[last], added[same_space:]

@@ -26,6 +26,7 @@ _RUN_ON_WORDS, _WORDS_BEFORE_A_RUDE_ONE = 64, 2
 # Among many parts, one will look toxic by chance. The discount has a cap, so that a plain insult survives it.
 _DISCOUNT, _MOST_DISCOUNT = 1.5, 1.5
 _LEAST_WORD_SCORE = 0.5
+_ARTICLES = ("a", "an", "the")  # rewrites drop them with the rude word, so training marks them too
 _KINDS = slice(len(OUTPUTS))
 
 
@@ -78,7 +79,11 @@ class StudentScorer:
             return Assessment(
                 scores,
                 [float(_probability(worst(item)[0])) if item else 0.0 for item in by_sentence],
-                [(words[index], marks[index]) for index in np.flatnonzero(marks >= _LEAST_WORD_SCORE)],
+                [
+                    (words[index], marks[index])
+                    for index in np.flatnonzero(marks >= _LEAST_WORD_SCORE)
+                    if plain[index] not in _ARTICLES
+                ],
             )
 
         return Plan(distinct, finish)

@@ -36,6 +36,7 @@ const REASONS = {
   still_toxic: "Every rewrite was still toxic.",
   meaning_changed: "Every civil rewrite changed the meaning.",
   not_fluent: "No rewrite read well enough.",
+  unsure: "No rewrite was likely enough to be right.",
   unsupported_language: "This language cannot be checked.",
   policy: "The policy does not ask for rewrites.",
   unavailable: "The rewriting service is down.",
