@@ -8,12 +8,14 @@ from typing import Any
 from tactful.errors import InvalidInputError, TactfulError
 from tactful.limits import MAX_ALTERNATIVES, check_call, check_paired
 from tactful.v1 import gateway_pb2 as messages
+from tactful.v1.embedding_pb2 import MatchRequest, MatchResponse
+from tactful.v1.fluency_pb2 import PerplexityRequest, PerplexityResponse
 from tactful.v1.model_pb2 import ModelInfo
 from tactful_gateway.moderation.moderator import Moderator
 from tactful_gateway.moderation.verdicts import Policies
 from tactful_gateway.rewriting.rewriter import ReadCorpus, Rewriter
-from tactful_gateway.scoring.comparing import compare
-from tactful_gateway.scoring.formulas import mean_scores
+from tactful_gateway.scoring import languages, scorer
+from tactful_gateway.scoring.formulas import FORMULA, mean_scores
 from tactful_gateway.services import Services, together
 from tactful_services.runtime.config import Config, ServiceName
 
@@ -32,6 +34,8 @@ class Gateway:
         self._services = services
         self._checks = config.checks
         self._policies = Policies(config.policies)
+        self._check_languages = config.check_languages
+        self._settings = config.settings_digest
 
     def moderator(self, policy: str) -> Moderator:
         return Moderator(self._services, self._checks, self._policies.named(policy))
@@ -70,22 +74,40 @@ class Gateway:
     async def Score(self, request: messages.ScoreRequest, context: Any = None) -> messages.ScoreResponse:
         sources, outputs = _admitted(request.sources, "sources"), _admitted(request.outputs, "outputs")
         check_paired(sources, outputs)
-        scores = [
-            item.scores for item in await compare(self._services, list(zip(sources, outputs, strict=True)))
-        ]
+        references = _admitted(request.references, "references") or [""] * len(sources)
+        check_paired(sources, references, "references")
+        triples = list(zip(sources, outputs, references, strict=True))
+        scores = await scorer.score(self._services, triples, request.raw, self._check_languages)
         return messages.ScoreResponse(results=scores, mean=mean_scores(scores))
+
+    async def Match(self, request: MatchRequest) -> MatchResponse:
+        role = "embedding/bertscore" if request.bertscore else "embedding"
+        await self._check_vocabulary("embedding", role, [*request.sources, *request.outputs])
+        return await self._services.peers["embedding"].Match(request)
+
+    async def Perplexity(self, request: PerplexityRequest) -> PerplexityResponse:
+        await self._check_vocabulary("fluency", "fluency/perplexity", request.texts)
+        return await self._services.peers["fluency"].Perplexity(request)
+
+    async def _check_vocabulary(self, service: ServiceName, role: str, texts: Sequence[str]) -> None:
+        if self._check_languages:
+            models = await self._services.describe(service)
+            languages.check_vocabularies([model for model in models if model.service == role], texts)
 
     async def Info(self, request: messages.InfoRequest, context: Any = None) -> messages.InfoResponse:
         names = list(self._services.peers)
-        models = await together(*map(self._describe, names))
+        held = await together(*map(self._describe, names))
         return messages.InfoResponse(
             version=version("tactful"),
-            models=[model for model in models if model],
-            unavailable=[name for name, model in zip(names, models, strict=True) if not model],
+            models=[models[0] for models in held if models],
+            unavailable=[name for name, models in zip(names, held, strict=True) if not models],
+            other_models=[model for models in held for model in models[1:]],
+            formula=FORMULA,
+            settings=self._settings,
         )
 
-    async def _describe(self, service: ServiceName) -> ModelInfo | None:
+    async def _describe(self, service: ServiceName) -> list[ModelInfo]:
         try:
             return await asyncio.wait_for(self._services.describe(service), _DESCRIBE_SECONDS)
         except (TactfulError, TimeoutError):
-            return None
+            return []

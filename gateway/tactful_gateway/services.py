@@ -35,6 +35,12 @@ class Services:
             texts, lambda part: self.peers["fluency"].Judge(fluency_pb2.JudgeRequest(texts=texts[part]))
         )
 
+    async def assess(self, rewrites: Sequence[fluency_pb2.Evidence]) -> list[fluency_pb2.Assessment]:
+        return await _in_calls(
+            [item.source + item.output + item.reference for item in rewrites],
+            lambda part: self.peers["fluency"].Assess(fluency_pb2.AssessRequest(rewrites=rewrites[part])),
+        )
+
     async def inspect(self, texts: Sequence[str]) -> list[detector_pb2.Detection]:
         return await _in_calls(
             texts, lambda part: self.peers["detector"].Inspect(detector_pb2.InspectRequest(texts=texts[part]))
@@ -50,9 +56,10 @@ class Services:
             ),
         )
 
-    async def describe(self, service: ServiceName) -> model_pb2.ModelInfo:
+    async def describe(self, service: ServiceName) -> list[model_pb2.ModelInfo]:
+        """The service's own model, and then any others that it holds."""
         response = await self.peers[service].Describe(model_pb2.DescribeRequest())
-        return response.models[0]
+        return list(response.models)
 
 
 async def _in_calls(texts: Sequence[str], call: Callable[[slice], Awaitable[Any]]) -> list[Any]:

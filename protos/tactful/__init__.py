@@ -1,6 +1,7 @@
 """The Tactful client."""
 
 from tactful.async_client import AsyncClient
+from tactful.batch_client import BatchClient
 from tactful.client import Client
 from tactful.errors import DeadlineError, InvalidInputError, OverloadedError, TactfulError, UnavailableError
 from tactful.results import Detection, Edit, Embedding, Info, Moderation, Rewriting, Scores, Span, Verdict
@@ -8,6 +9,7 @@ from tactful.streams import Draft, Piece, Update
 
 __all__ = [
     "AsyncClient",
+    "BatchClient",
     "Client",
     "DeadlineError",
     "Detection",

@@ -1,12 +1,13 @@
 """The asyncio client."""
 
 import asyncio
+import contextlib
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable
 from typing import Any, Self
 
 import grpc
 
-from tactful.calls import CHANNEL_OPTIONS, score_requests, text_requests
+from tactful.calls import BATCH_METADATA, CHANNEL_OPTIONS, score_requests, text_requests
 from tactful.errors import from_rpc_error
 from tactful.results import (
     Detection,
@@ -29,11 +30,14 @@ from tactful.v1.live_pb2_grpc import LiveServiceStub
 class AsyncClient:
     """`Client` for asyncio. Create it inside the event loop that will use it."""
 
-    def __init__(self, address: str = "127.0.0.1:50051", timeout: float | None = 300) -> None:
+    def __init__(
+        self, address: str = "127.0.0.1:50051", timeout: float | None = 300, batch: bool = False
+    ) -> None:
         self._channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
         self._stub = GatewayServiceStub(self._channel)
         self._live = LiveServiceStub(self._channel)
         self._timeout = timeout
+        self._metadata = (BATCH_METADATA,) if batch else ()
 
     async def toxicity(self, texts: Iterable[str], policy: str = "") -> list[Verdict]:
         """Verdicts alone, without the work of a suggestion."""
@@ -59,9 +63,13 @@ class AsyncClient:
     async def detect(self, texts: Iterable[str]) -> list[Detection]:
         return await self._results(self._stub.Detect, text_requests(messages.DetectRequest, texts), Detection)
 
-    async def score(self, sources: Iterable[str], outputs: Iterable[str]) -> ScoreList:
-        """STA, SIM, FL and J for each pair. The list's `mean` has their means."""
-        return ScoreList(await self._results(self._stub.Score, score_requests(sources, outputs), Scores))
+    async def score(
+        self, sources: Iterable[str], outputs: Iterable[str], references: Iterable[str] | None = None,
+        raw: bool = False,
+    ) -> ScoreList:  # fmt: skip
+        """STA, SIM, FL, J and `quality` for each pair. The list's `mean` has their means."""
+        requests = score_requests(sources, outputs, references, raw)
+        return ScoreList(await self._results(self._stub.Score, requests, Scores))
 
     def filter_stream(
         self, chunks: AsyncIterable[str] | Iterable[str], policy: str = "", observe: bool = False
@@ -96,34 +104,39 @@ class AsyncClient:
 
     async def _call(self, method: Any, request: Any) -> Any:
         try:
-            return await method(request, timeout=self._timeout)
+            return await method(request, timeout=self._timeout, metadata=self._metadata)
         except grpc.RpcError as error:
             raise from_rpc_error(error) from None
 
     async def _stream(self, method: Any, feed: Feed, kind: type[Result]) -> AsyncGenerator[Result, None]:
+        async with contextlib.aclosing(self._responses(method, feed)) as responses:
+            async for response in responses:
+                yield from_message(kind, response)
+                if feed.is_last(response):
+                    return
+        if feed.error:
+            raise feed.error
+
+    async def _responses(self, method: Any, requests: AsyncIterable[Any]) -> AsyncGenerator[Any, None]:
         call = method()
         # A write that races with the server's error replaces it with "Internal error from Core"
         # (grpc/grpc#36066), so the status is noted at the moment when it arrives.
         statuses: list[grpc.RpcError] = []
         call.add_done_callback(lambda _: statuses.append(_status_now(call)))
-        sending = asyncio.create_task(_send(call, feed))
+        sending = asyncio.create_task(_send(call, requests))
         try:
             async for response in call:
-                yield from_message(kind, response)
-                if feed.is_last(response):
-                    return
+                yield response
         except grpc.RpcError as error:
             raise from_rpc_error(statuses[-1] if statuses else error) from None
         finally:
             sending.cancel()
             call.cancel()
-        if feed.error:
-            raise feed.error
 
 
-async def _send(call: Any, feed: Feed) -> None:
+async def _send(call: Any, requests: AsyncIterable[Any]) -> None:
     try:
-        async for request in feed:
+        async for request in requests:
             await call.write(request)
         await call.done_writing()
     except (grpc.RpcError, grpc.aio.BaseError, asyncio.InvalidStateError):

@@ -1,6 +1,6 @@
 """Turns a client's arguments into requests that fit the limits. Both clients share it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tactful.errors import InvalidInputError
@@ -11,7 +11,11 @@ CHANNEL_OPTIONS = [
     ("grpc.max_receive_message_length", -1),
     ("grpc.lb_policy_name", "round_robin"),
     ("grpc.max_reconnect_backoff_ms", 2_000),
+    # Notices a server that has vanished during a long stream. Servers allow a ping every five minutes.
+    ("grpc.keepalive_time_ms", 330_000),
 ]
+# On any call, this makes it give way to the others.
+BATCH_METADATA = ("tactful-priority", "batch")
 
 
 def check_text(text: object, name: str) -> None:
@@ -38,8 +42,20 @@ def text_requests(request: Any, texts: Iterable[str], **fields: Any) -> Iterator
     return (request(texts=listed[part], **fields) for part in split_calls([len(text) for text in listed]))
 
 
-def score_requests(sources: Iterable[str], outputs: Iterable[str]) -> Iterator[ScoreRequest]:
-    before, after = _checked(sources, "sources"), _checked(outputs, "outputs")
-    check_paired(before, after)
-    lengths = [len(source) + len(output) for source, output in zip(before, after, strict=True)]
-    return (ScoreRequest(sources=before[part], outputs=after[part]) for part in split_calls(lengths))
+def pair_requests(request: Any, lists: Mapping[str, Iterable[str]], **fields: Any) -> Iterator[Any]:
+    """`lists` holds `sources`, and the lists that run beside it."""
+    checked = {field: _checked(texts, field) for field, texts in lists.items()}
+    for field, texts in checked.items():
+        check_paired(checked["sources"], texts, field)
+    lengths = [sum(map(len, texts)) for texts in zip(*checked.values(), strict=True)]
+    return (
+        request(**{field: texts[part] for field, texts in checked.items()}, **fields)
+        for part in split_calls(lengths)
+    )
+
+
+def score_requests(
+    sources: Iterable[str], outputs: Iterable[str], references: Iterable[str] | None = None, raw: bool = False
+) -> Iterator[ScoreRequest]:
+    given = {} if references is None else {"references": references}
+    return pair_requests(ScoreRequest, {"sources": sources, "outputs": outputs, **given}, raw=raw)

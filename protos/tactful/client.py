@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import grpc
 
-from tactful.calls import CHANNEL_OPTIONS, score_requests, text_requests
+from tactful.calls import BATCH_METADATA, CHANNEL_OPTIONS, score_requests, text_requests
 from tactful.errors import from_rpc_error
 from tactful.results import (
     Detection,
@@ -28,15 +28,19 @@ from tactful.v1.live_pb2_grpc import LiveServiceStub
 class Client:
     """Takes lists of any size, splits them into calls, and returns one result for each item, in order.
 
-    `timeout` is in seconds, for each call; a stream lasts as long as its input does.
+    `timeout` is in seconds, for each call; a stream lasts as long as its input does. With `batch`, its
+    calls give way to other clients' calls.
     Failures raise the errors in `tactful.errors`. One client may be shared by threads.
     """
 
-    def __init__(self, address: str = "127.0.0.1:50051", timeout: float | None = 300) -> None:
+    def __init__(
+        self, address: str = "127.0.0.1:50051", timeout: float | None = 300, batch: bool = False
+    ) -> None:
         self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
         self._stub = GatewayServiceStub(self._channel)
         self._live = LiveServiceStub(self._channel)
         self._timeout = timeout
+        self._metadata = (BATCH_METADATA,) if batch else ()
 
     def toxicity(self, texts: Iterable[str], policy: str = "") -> list[Verdict]:
         """Verdicts alone, without the work of a suggestion."""
@@ -60,9 +64,13 @@ class Client:
     def detect(self, texts: Iterable[str]) -> list[Detection]:
         return self._results(self._stub.Detect, text_requests(messages.DetectRequest, texts), Detection)
 
-    def score(self, sources: Iterable[str], outputs: Iterable[str]) -> ScoreList:
-        """STA, SIM, FL and J for each pair. The list's `mean` has their means."""
-        return ScoreList(self._results(self._stub.Score, score_requests(sources, outputs), Scores))
+    def score(
+        self, sources: Iterable[str], outputs: Iterable[str], references: Iterable[str] | None = None,
+        raw: bool = False,
+    ) -> ScoreList:  # fmt: skip
+        """STA, SIM, FL, J and `quality` for each pair. The list's `mean` has their means."""
+        requests = score_requests(sources, outputs, references, raw)
+        return ScoreList(self._results(self._stub.Score, requests, Scores))
 
     def filter_stream(
         self, chunks: Iterable[str], policy: str = "", observe: bool = False
@@ -95,7 +103,7 @@ class Client:
 
     def _call(self, method: Any, request: Any) -> Any:
         try:
-            return method(request, timeout=self._timeout)
+            return method(request, timeout=self._timeout, metadata=self._metadata)
         except grpc.RpcError as error:
             raise from_rpc_error(error) from None
 

@@ -44,7 +44,11 @@ class MissingExtraError(SetupError):
         super().__init__(f'{purpose} needs the "{extra}" extra: run pip install ".[{extra}]" in the checkout')
 
 
-def from_rpc_error(error: grpc.RpcError) -> TactfulError:
+def from_status(code: grpc.StatusCode, message: str | None) -> TactfulError:
     kinds = (InvalidInputError, OverloadedError, UnavailableError, DeadlineError, SetupError)
-    kind = next((kind for kind in kinds if kind.code == error.code()), TactfulError)
-    return kind(error.details() or error.code().name)
+    kind = next((kind for kind in kinds if kind.code == code), TactfulError)
+    return kind(message or code.name)
+
+
+def from_rpc_error(error: grpc.RpcError) -> TactfulError:
+    return from_status(error.code(), error.details())

@@ -26,9 +26,9 @@ def check_call(texts: Sequence[str], field: str = "texts") -> None:
     check_lengths(texts, field)
 
 
-def check_paired(sources: Sequence[str], outputs: Sequence[str]) -> None:
+def check_paired(sources: Sequence[str], outputs: Sequence[str], field: str = "outputs") -> None:
     if len(sources) != len(outputs):
-        raise InvalidInputError(f"there are {len(sources):,} sources but {len(outputs):,} outputs")
+        raise InvalidInputError(f"there are {len(sources):,} sources but {len(outputs):,} {field}")
 
 
 def split_calls(lengths: Sequence[int]) -> Iterator[slice]:

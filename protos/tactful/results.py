@@ -73,13 +73,20 @@ class Scores:
     sim: float
     fl: float
     j: float
+    quality: float
+    raw_sta: float | None = None
+    raw_sim: float | None = None
+    raw_fl: float | None = None
+    raw_j: float | None = None
 
 
 class ScoreList(list[Scores]):
     @property
     def mean(self) -> Scores | None:
         """The mean of each score, or None where there are no pairs."""
-        return Scores(*map(fmean, zip(*map(dataclasses.astuple, self), strict=True))) if self else None
+        columns: Any = zip(*(as_plain(item).values() for item in self), strict=True)
+        means: list[Any] = [None if None in column else fmean(column) for column in columns]
+        return Scores(*means) if self else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +106,7 @@ class ModelInfo:
     revision: str
     precision: str
     device: str
+    lacks_russian: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +114,9 @@ class Info:
     version: str
     models: list[ModelInfo]
     unavailable: list[str]
+    other_models: list[ModelInfo]
+    formula: str
+    settings: str
 
 
 def as_plain(result: Any) -> dict[str, Any]:

@@ -1,19 +1,25 @@
 """The scheduler and the batcher, on a model that records its batches and fails on request."""
 
 import asyncio
+import contextlib
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 
+import numpy as np
+import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tactful.errors import OverloadedError
 from tactful.v1.model_pb2 import ModelInfo
+from tactful_services.runtime import priority
 from tactful_services.runtime.batcher import Batcher
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.grouping import group_by_length
 from tactful_services.runtime.model import Plan
 from tactful_services.runtime.scheduler import Job, Scheduler
+from tactful_services.runtime.session import Session
 
 
 class Shouter:
@@ -128,3 +134,67 @@ async def test_a_cancelled_call_is_never_run(busy):
     model.gate.set()
     await kept
     assert model.batches == [["first"], ["kept"]]
+
+
+async def in_batch(batcher, texts):
+    with priority.setting(priority.is_batch, True):
+        return await batcher.submit(texts, list(map(len, texts)))
+
+
+async def test_batch_work_waits_for_live_calls_anywhere_in_the_process(monkeypatch):
+    monkeypatch.setattr(priority, "PATIENCE_SECONDS", 1000)
+    model = Shouter()
+    batcher = Batcher(model, Config(batch_tokens=24, max_queued_texts=4))
+    with priority.traffic.call():  # as if in another service
+        job = asyncio.create_task(in_batch(batcher, ["aa", "bb", "cc", "dd"]))
+        await asyncio.sleep(0)
+        assert await batcher.submit(["live"], [4]) == ["LIVE"]  # not refused, though the other lane is full
+        assert model.batches == [["live"]]
+    assert await job == ["AA", "BB", "CC", "DD"]
+    assert model.batches[1:] == [["aa"], ["bb"], ["cc"], ["dd"]]  # small, since a live call was recent
+    batcher.close()
+
+
+async def test_batch_work_never_starves(monkeypatch):
+    monkeypatch.setattr(priority, "PATIENCE_SECONDS", 0.01)
+    batcher = Batcher(Shouter(), Config())
+    with priority.traffic.call():
+        assert await asyncio.wait_for(in_batch(batcher, ["slow"]), 30) == ["SLOW"]
+    batcher.close()
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(st.text("ab ", max_size=20), max_size=5), st.lists(st.tuples(st.booleans(), st.integers(1, 9)))
+)
+def test_interrupted_batches_are_run_again(texts, steps):
+    def interruption():
+        raise priority.Interrupted
+
+    scheduler, (job,) = scheduled(Shouter(), 10, texts)
+    for is_interrupted, budget in steps:
+        scheduler.step(budget, interruption if is_interrupted else contextlib.nullcontext)
+    while scheduler.has_work:
+        scheduler.step()
+    assert job.results == [" ".join(text.upper().split()) for text in texts]
+
+
+def test_a_live_call_stops_a_running_graph(tmp_path):
+    """The graph loops for as long as it is told to."""
+    graph = """<ir_version: 8, opset_import: ["" : 18]> spin (int64 turns) => (int64 last) {
+        last = Loop (turns, , turns) <body = turn (int64 i, bool go, int64 x) => (bool on, int64 y) {
+            on = Identity (go) y = Identity (i) }> }"""
+    onnx.save(onnx.parser.parse_model(graph), tmp_path / "spin.onnx")
+    session = Session(tmp_path / "spin.onnx", threads=1)
+
+    def spin(turns):
+        with priority.setting(priority.is_interruptible, True):
+            return session.run({"turns": np.array(turns)})
+
+    assert spin(3) == 2
+    with ThreadPoolExecutor(1) as pool:
+        endless = pool.submit(spin, 10**9)
+        while not wait([endless], timeout=0.05).done:
+            with priority.traffic.call():
+                pass
+    assert isinstance(endless.exception(), priority.Interrupted)

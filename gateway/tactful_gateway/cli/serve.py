@@ -10,6 +10,7 @@ import typer
 from prometheus_client import start_http_server
 
 from tactful.errors import InvalidInputError, SetupError
+from tactful_gateway.batch import Batch
 from tactful_gateway.cli.options import ConfigFile, DeviceFlag, PrecisionFlag, Threads
 from tactful_gateway.cli.wiring import GATEWAY_PORT, SERVICE_PORTS, load_servicer, open_gateway
 from tactful_gateway.live.service import Live
@@ -84,7 +85,7 @@ async def _serve(service: Part | None, config: Config) -> None:
             port = GATEWAY_PORT
             gateway = await stack.enter_async_context(open_gateway(config, local=service is None))
             live = Live(gateway, config)
-            servicers = {"gateway": gateway, "live": live}
+            servicers = {"gateway": gateway, "live": live, "batch": Batch(gateway, config)}
             if (http_port := _http_port(config)) is not None:
                 # Imported late: FastAPI takes longer to load than some commands take to run.
                 from tactful_gateway.transport.http.app import build_app
@@ -136,5 +137,7 @@ def export(
             print(name, source.location, sep="\t")
             continue
         print(name, exported(source, settings.wanted_precision, settings.cache_dir), sep="\t")
+        if for_metrics := Source.for_metrics(name, settings):
+            print(name, exported(for_metrics, settings.wanted_precision, settings.cache_dir), sep="\t")
         if settings.device == "cpu":  # A GPU's export may be made on a machine without one.
             load_servicer(name, settings).close()

@@ -7,9 +7,11 @@ from collections.abc import AsyncIterator, Iterable
 from pathlib import Path
 from typing import Any
 
-from tactful import AsyncClient
+from tactful import BatchClient
 from tactful.errors import InvalidInputError
 from tactful.limits import MAX_TEXT_CHARACTERS
+from tactful.v1.batch_pb2 import RunRequest, RunResponse
+from tactful_gateway.batch import Batch
 from tactful_gateway.cli import datasets
 from tactful_gateway.gateway import Gateway
 from tactful_gateway.services import Services
@@ -73,23 +75,25 @@ async def open_gateway(
         yield Gateway(services, config, read_corpus)
 
 
-class _InProcessClient(AsyncClient):
+class _InProcessClient(BatchClient):
     """The client's splitting and result types, with a gateway in place of the network."""
 
-    def __init__(self, gateway: Gateway) -> None:
-        self._stub = gateway  # type: ignore[assignment]
+    def __init__(self, batch: Batch) -> None:
+        self._stub = self._FIELDS
+        self._batch = batch
 
-    async def _call(self, method: Any, request: Any) -> Any:
-        return await method(request)
+    async def _exchange(self, request: RunRequest) -> RunResponse:
+        return await self._batch.answer(request)
 
 
 @contextlib.asynccontextmanager
 async def open_client(
     server: str | None, config: Config, needed: Iterable[ServiceName]
-) -> AsyncIterator[AsyncClient]:
+) -> AsyncIterator[BatchClient]:
+    """For a command, whose work gives way to a server's live calls."""
     if server:
-        async with AsyncClient(server) as client:
+        async with BatchClient(server) as client:
             yield client
     else:
         async with open_gateway(config, needed, on_demand=True) as gateway:
-            yield _InProcessClient(gateway)
+            yield _InProcessClient(Batch(gateway, config))

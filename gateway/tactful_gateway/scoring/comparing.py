@@ -1,6 +1,6 @@
 """Compares rewrites with their sources. Score reports the result, and Moderate decides by it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,24 +18,47 @@ class Comparison(NamedTuple):
     scores: Scores
 
 
+class Findings(NamedTuple):
+    classified: dict[str, Classification]
+    vectors: dict[str, np.ndarray]
+    fluency: dict[str, float]
+
+    def cosine(self, first: str, second: str) -> float:
+        return 1.0 if first == second else float(self.vectors[first] @ self.vectors[second])
+
+    def comparison(self, source: str, output: str) -> Comparison:
+        found, cosine = self.classified[output], self.cosine(source, output)
+        before, after = self.fluency.get(source, 1), self.fluency.get(output, 1)
+        return Comparison(
+            found, cosine, after - before, formulas.scores(found.toxicity, cosine, before, after)
+        )
+
+
+async def examine(
+    services: Services, pairs: Sequence[tuple[str, str]], allow: Sequence[str] = (), deny: Sequence[str] = (),
+    references: Iterable[str] | None = None,
+) -> Findings:  # fmt: skip
+    """Each distinct text goes to each model once, and the three models run at the same time.
+
+    With `references`, even none, it finds all that the quality judge needs.
+    """
+    outputs = list(dict.fromkeys(output for _, output in pairs))
+    # A copy has the meaning and the fluency of its source, whatever those are.
+    wanted = [pair for pair in pairs if pair[0] != pair[1] or references is not None]
+    texts = list(dict.fromkeys(text for pair in wanted for text in pair))
+    embedded = list(dict.fromkeys([*texts, *(references or ())]))
+    classified, vectors, judged = await together(
+        services.classify(outputs, allow, deny), services.embed(embedded), services.judge(texts)
+    )
+    return Findings(
+        dict(zip(outputs, classified, strict=True)),
+        {text: np.array(item.embedding) for text, item in zip(embedded, vectors, strict=True)},
+        {text: item.fluency for text, item in zip(texts, judged, strict=True)},
+    )
+
+
 async def compare(
     services: Services, pairs: Sequence[tuple[str, str]], allow: Sequence[str] = (), deny: Sequence[str] = ()
 ) -> list[Comparison]:
-    """Each distinct text goes to each model once, and the three models run at the same time."""
-    outputs = list(dict.fromkeys(output for _, output in pairs))
-    # A copy has the meaning and the fluency of its source, whatever those are.
-    texts = list(dict.fromkeys(text for pair in pairs if pair[0] != pair[1] for text in pair))
-    classified, embedded, judged = await together(
-        services.classify(outputs, allow, deny), services.embed(texts), services.judge(texts)
-    )
-    found = dict(zip(outputs, classified, strict=True))
-    vectors = {text: np.array(item.embedding) for text, item in zip(texts, embedded, strict=True)}
-    fluency = {text: item.fluency for text, item in zip(texts, judged, strict=True)}
-
-    def comparison(source: str, output: str) -> Comparison:
-        cosine = 1.0 if source == output else float(vectors[source] @ vectors[output])
-        before, after = fluency.get(source, 1), fluency.get(output, 1)
-        scores = formulas.scores(found[output].toxicity, cosine, before, after)
-        return Comparison(found[output], cosine, after - before, scores)
-
-    return [comparison(*pair) for pair in pairs]
+    findings = await examine(services, pairs, allow, deny)
+    return [findings.comparison(*pair) for pair in pairs]

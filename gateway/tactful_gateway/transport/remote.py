@@ -6,10 +6,11 @@ from typing import Any
 
 import grpc
 
-from tactful.calls import CHANNEL_OPTIONS
+from tactful.calls import BATCH_METADATA, CHANNEL_OPTIONS
 from tactful.errors import SetupError, from_rpc_error
 from tactful.v1.model_pb2_grpc import ModelServiceStub
 from tactful_services.runtime.config import ServiceName
+from tactful_services.runtime.priority import is_batch, traffic
 
 
 class RemoteService:
@@ -26,7 +27,9 @@ class RemoteService:
         async def call(request: Any) -> Any:
             try:
                 # Awaited in the caller's task, so the caller's deadline or cancellation ends it too.
-                return await method(request, timeout=self._timeout)
+                with traffic.call():
+                    metadata = (BATCH_METADATA,) if is_batch.get() else None
+                    return await method(request, timeout=self._timeout, metadata=metadata)
             except grpc.RpcError as failure:
                 if failure.code() == grpc.StatusCode.UNIMPLEMENTED:
                     raise SetupError(f"{self._service}.address points at some other service") from None

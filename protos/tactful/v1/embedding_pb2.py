@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atactful/v1/embedding.proto\x12\ntactful.v1\"\x1e\n\rEncodeRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"8\n\x0e\x45ncodeResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Embedding\"\x1e\n\tEmbedding\x12\x11\n\tembedding\x18\x01 \x03(\x02\x32S\n\x10\x45mbeddingService\x12?\n\x06\x45ncode\x12\x19.tactful.v1.EncodeRequest\x1a\x1a.tactful.v1.EncodeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1atactful/v1/embedding.proto\x12\ntactful.v1\"\x1e\n\rEncodeRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"8\n\x0e\x45ncodeResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Embedding\"\x1e\n\tEmbedding\x12\x11\n\tembedding\x18\x01 \x03(\x02\"C\n\x0cMatchRequest\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12\x0f\n\x07outputs\x18\x02 \x03(\t\x12\x11\n\tbertscore\x18\x03 \x01(\x08\"8\n\rMatchResponse\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.tactful.v1.Similarity\" \n\nSimilarity\x12\x12\n\nsimilarity\x18\x01 \x01(\x01\x32\x91\x01\n\x10\x45mbeddingService\x12?\n\x06\x45ncode\x12\x19.tactful.v1.EncodeRequest\x1a\x1a.tactful.v1.EncodeResponse\x12<\n\x05Match\x12\x18.tactful.v1.MatchRequest\x1a\x19.tactful.v1.MatchResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -27,6 +27,12 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_ENCODERESPONSE']._serialized_end=130
   _globals['_EMBEDDING']._serialized_start=132
   _globals['_EMBEDDING']._serialized_end=162
-  _globals['_EMBEDDINGSERVICE']._serialized_start=164
-  _globals['_EMBEDDINGSERVICE']._serialized_end=247
+  _globals['_MATCHREQUEST']._serialized_start=164
+  _globals['_MATCHREQUEST']._serialized_end=231
+  _globals['_MATCHRESPONSE']._serialized_start=233
+  _globals['_MATCHRESPONSE']._serialized_end=289
+  _globals['_SIMILARITY']._serialized_start=291
+  _globals['_SIMILARITY']._serialized_end=323
+  _globals['_EMBEDDINGSERVICE']._serialized_start=326
+  _globals['_EMBEDDINGSERVICE']._serialized_end=471
 # @@protoc_insertion_point(module_scope)

@@ -22,3 +22,25 @@ class Embedding(_message.Message):
     EMBEDDING_FIELD_NUMBER: _ClassVar[int]
     embedding: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, embedding: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class MatchRequest(_message.Message):
+    __slots__ = ("sources", "outputs", "bertscore")
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    BERTSCORE_FIELD_NUMBER: _ClassVar[int]
+    sources: _containers.RepeatedScalarFieldContainer[str]
+    outputs: _containers.RepeatedScalarFieldContainer[str]
+    bertscore: bool
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Iterable[str]] = ..., bertscore: bool = ...) -> None: ...
+
+class MatchResponse(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[Similarity]
+    def __init__(self, results: _Optional[_Iterable[_Union[Similarity, _Mapping]]] = ...) -> None: ...
+
+class Similarity(_message.Message):
+    __slots__ = ("similarity",)
+    SIMILARITY_FIELD_NUMBER: _ClassVar[int]
+    similarity: float
+    def __init__(self, similarity: _Optional[float] = ...) -> None: ...

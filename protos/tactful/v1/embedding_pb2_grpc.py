@@ -20,6 +20,11 @@ class EmbeddingServiceStub(object):
                 request_serializer=tactful_dot_v1_dot_embedding__pb2.EncodeRequest.SerializeToString,
                 response_deserializer=tactful_dot_v1_dot_embedding__pb2.EncodeResponse.FromString,
                 )
+        self.Match = channel.unary_unary(
+                '/tactful.v1.EmbeddingService/Match',
+                request_serializer=tactful_dot_v1_dot_embedding__pb2.MatchRequest.SerializeToString,
+                response_deserializer=tactful_dot_v1_dot_embedding__pb2.MatchResponse.FromString,
+                )
 
 
 class EmbeddingServiceServicer(object):
@@ -33,6 +38,13 @@ class EmbeddingServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Match(self, request, context):
+        """Compares the two texts of each pair by their tokens.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EmbeddingServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -40,6 +52,11 @@ def add_EmbeddingServiceServicer_to_server(servicer, server):
                     servicer.Encode,
                     request_deserializer=tactful_dot_v1_dot_embedding__pb2.EncodeRequest.FromString,
                     response_serializer=tactful_dot_v1_dot_embedding__pb2.EncodeResponse.SerializeToString,
+            ),
+            'Match': grpc.unary_unary_rpc_method_handler(
+                    servicer.Match,
+                    request_deserializer=tactful_dot_v1_dot_embedding__pb2.MatchRequest.FromString,
+                    response_serializer=tactful_dot_v1_dot_embedding__pb2.MatchResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -66,5 +83,22 @@ class EmbeddingService(object):
         return grpc.experimental.unary_unary(request, target, '/tactful.v1.EmbeddingService/Encode',
             tactful_dot_v1_dot_embedding__pb2.EncodeRequest.SerializeToString,
             tactful_dot_v1_dot_embedding__pb2.EncodeResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Match(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tactful.v1.EmbeddingService/Match',
+            tactful_dot_v1_dot_embedding__pb2.MatchRequest.SerializeToString,
+            tactful_dot_v1_dot_embedding__pb2.MatchResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tactful/v1/fluency.proto\x12\ntactful.v1\"\x1d\n\x0cJudgeRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"7\n\rJudgeResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Judgement\"\x1c\n\tJudgement\x12\x0f\n\x07\x66luency\x18\x01 \x01(\x01\x32N\n\x0e\x46luencyService\x12<\n\x05Judge\x12\x18.tactful.v1.JudgeRequest\x1a\x19.tactful.v1.JudgeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tactful/v1/fluency.proto\x12\ntactful.v1\"\x1d\n\x0cJudgeRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"7\n\rJudgeResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.tactful.v1.Judgement\"\x1c\n\tJudgement\x12\x0f\n\x07\x66luency\x18\x01 \x01(\x01\"\"\n\x11PerplexityRequest\x12\r\n\x05texts\x18\x01 \x03(\t\";\n\x12PerplexityResponse\x12%\n\x07results\x18\x01 \x03(\x0b\x32\x14.tactful.v1.Surprise\"2\n\x08Surprise\x12\x17\n\nperplexity\x18\x01 \x01(\x01H\x00\x88\x01\x01\x42\r\n\x0b_perplexity\"7\n\rAssessRequest\x12&\n\x08rewrites\x18\x01 \x03(\x0b\x32\x14.tactful.v1.Evidence\"\x87\x02\n\x08\x45vidence\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x11\n\treference\x18\x03 \x01(\t\x12\x10\n\x08toxicity\x18\x04 \x01(\x01\x12\x0e\n\x06\x63osine\x18\x05 \x01(\x01\x12\x16\n\x0esource_fluency\x18\x06 \x01(\x01\x12\x16\n\x0eoutput_fluency\x18\x07 \x01(\x01\x12\x18\n\x10reference_cosine\x18\x08 \x01(\x01\x12\x1f\n\x17reference_source_cosine\x18\t \x01(\x01\x12\x15\n\rword_toxicity\x18\n \x01(\x01\x12\x0e\n\x06vector\x18\x0b \x01(\x0c\x12\x14\n\x0cvector_model\x18\x0c \x01(\t\"9\n\x0e\x41ssessResponse\x12\'\n\x07results\x18\x01 \x03(\x0b\x32\x16.tactful.v1.Assessment\"\x1d\n\nAssessment\x12\x0f\n\x07quality\x18\x01 \x01(\x01\x32\xdc\x01\n\x0e\x46luencyService\x12<\n\x05Judge\x12\x18.tactful.v1.JudgeRequest\x1a\x19.tactful.v1.JudgeResponse\x12K\n\nPerplexity\x12\x1d.tactful.v1.PerplexityRequest\x1a\x1e.tactful.v1.PerplexityResponse\x12?\n\x06\x41ssess\x12\x19.tactful.v1.AssessRequest\x1a\x1a.tactful.v1.AssessResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -27,6 +27,20 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_JUDGERESPONSE']._serialized_end=126
   _globals['_JUDGEMENT']._serialized_start=128
   _globals['_JUDGEMENT']._serialized_end=156
-  _globals['_FLUENCYSERVICE']._serialized_start=158
-  _globals['_FLUENCYSERVICE']._serialized_end=236
+  _globals['_PERPLEXITYREQUEST']._serialized_start=158
+  _globals['_PERPLEXITYREQUEST']._serialized_end=192
+  _globals['_PERPLEXITYRESPONSE']._serialized_start=194
+  _globals['_PERPLEXITYRESPONSE']._serialized_end=253
+  _globals['_SURPRISE']._serialized_start=255
+  _globals['_SURPRISE']._serialized_end=305
+  _globals['_ASSESSREQUEST']._serialized_start=307
+  _globals['_ASSESSREQUEST']._serialized_end=362
+  _globals['_EVIDENCE']._serialized_start=365
+  _globals['_EVIDENCE']._serialized_end=628
+  _globals['_ASSESSRESPONSE']._serialized_start=630
+  _globals['_ASSESSRESPONSE']._serialized_end=687
+  _globals['_ASSESSMENT']._serialized_start=689
+  _globals['_ASSESSMENT']._serialized_end=718
+  _globals['_FLUENCYSERVICE']._serialized_start=721
+  _globals['_FLUENCYSERVICE']._serialized_end=941
 # @@protoc_insertion_point(module_scope)

@@ -20,6 +20,16 @@ class FluencyServiceStub(object):
                 request_serializer=tactful_dot_v1_dot_fluency__pb2.JudgeRequest.SerializeToString,
                 response_deserializer=tactful_dot_v1_dot_fluency__pb2.JudgeResponse.FromString,
                 )
+        self.Perplexity = channel.unary_unary(
+                '/tactful.v1.FluencyService/Perplexity',
+                request_serializer=tactful_dot_v1_dot_fluency__pb2.PerplexityRequest.SerializeToString,
+                response_deserializer=tactful_dot_v1_dot_fluency__pb2.PerplexityResponse.FromString,
+                )
+        self.Assess = channel.unary_unary(
+                '/tactful.v1.FluencyService/Assess',
+                request_serializer=tactful_dot_v1_dot_fluency__pb2.AssessRequest.SerializeToString,
+                response_deserializer=tactful_dot_v1_dot_fluency__pb2.AssessResponse.FromString,
+                )
 
 
 class FluencyServiceServicer(object):
@@ -33,6 +43,20 @@ class FluencyServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Perplexity(self, request, context):
+        """Gives each text's perplexity under the setting `fluency.language_model`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Assess(self, request, context):
+        """Gives the chance that a person would accept each rewrite.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FluencyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -40,6 +64,16 @@ def add_FluencyServiceServicer_to_server(servicer, server):
                     servicer.Judge,
                     request_deserializer=tactful_dot_v1_dot_fluency__pb2.JudgeRequest.FromString,
                     response_serializer=tactful_dot_v1_dot_fluency__pb2.JudgeResponse.SerializeToString,
+            ),
+            'Perplexity': grpc.unary_unary_rpc_method_handler(
+                    servicer.Perplexity,
+                    request_deserializer=tactful_dot_v1_dot_fluency__pb2.PerplexityRequest.FromString,
+                    response_serializer=tactful_dot_v1_dot_fluency__pb2.PerplexityResponse.SerializeToString,
+            ),
+            'Assess': grpc.unary_unary_rpc_method_handler(
+                    servicer.Assess,
+                    request_deserializer=tactful_dot_v1_dot_fluency__pb2.AssessRequest.FromString,
+                    response_serializer=tactful_dot_v1_dot_fluency__pb2.AssessResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -66,5 +100,39 @@ class FluencyService(object):
         return grpc.experimental.unary_unary(request, target, '/tactful.v1.FluencyService/Judge',
             tactful_dot_v1_dot_fluency__pb2.JudgeRequest.SerializeToString,
             tactful_dot_v1_dot_fluency__pb2.JudgeResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Perplexity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tactful.v1.FluencyService/Perplexity',
+            tactful_dot_v1_dot_fluency__pb2.PerplexityRequest.SerializeToString,
+            tactful_dot_v1_dot_fluency__pb2.PerplexityResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Assess(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/tactful.v1.FluencyService/Assess',
+            tactful_dot_v1_dot_fluency__pb2.AssessRequest.SerializeToString,
+            tactful_dot_v1_dot_fluency__pb2.AssessResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -129,12 +129,16 @@ class EmbedResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[_embedding_pb2.Embedding, _Mapping]]] = ...) -> None: ...
 
 class ScoreRequest(_message.Message):
-    __slots__ = ("sources", "outputs")
+    __slots__ = ("sources", "outputs", "references", "raw")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     OUTPUTS_FIELD_NUMBER: _ClassVar[int]
+    REFERENCES_FIELD_NUMBER: _ClassVar[int]
+    RAW_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedScalarFieldContainer[str]
     outputs: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, sources: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Iterable[str]] = ...) -> None: ...
+    references: _containers.RepeatedScalarFieldContainer[str]
+    raw: bool
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., outputs: _Optional[_Iterable[str]] = ..., references: _Optional[_Iterable[str]] = ..., raw: bool = ...) -> None: ...
 
 class ScoreResponse(_message.Message):
     __slots__ = ("results", "mean")
@@ -145,16 +149,26 @@ class ScoreResponse(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[Scores, _Mapping]]] = ..., mean: _Optional[_Union[Scores, _Mapping]] = ...) -> None: ...
 
 class Scores(_message.Message):
-    __slots__ = ("sta", "sim", "fl", "j")
+    __slots__ = ("sta", "sim", "fl", "j", "quality", "raw_sta", "raw_sim", "raw_fl", "raw_j")
     STA_FIELD_NUMBER: _ClassVar[int]
     SIM_FIELD_NUMBER: _ClassVar[int]
     FL_FIELD_NUMBER: _ClassVar[int]
     J_FIELD_NUMBER: _ClassVar[int]
+    QUALITY_FIELD_NUMBER: _ClassVar[int]
+    RAW_STA_FIELD_NUMBER: _ClassVar[int]
+    RAW_SIM_FIELD_NUMBER: _ClassVar[int]
+    RAW_FL_FIELD_NUMBER: _ClassVar[int]
+    RAW_J_FIELD_NUMBER: _ClassVar[int]
     sta: float
     sim: float
     fl: float
     j: float
-    def __init__(self, sta: _Optional[float] = ..., sim: _Optional[float] = ..., fl: _Optional[float] = ..., j: _Optional[float] = ...) -> None: ...
+    quality: float
+    raw_sta: float
+    raw_sim: float
+    raw_fl: float
+    raw_j: float
+    def __init__(self, sta: _Optional[float] = ..., sim: _Optional[float] = ..., fl: _Optional[float] = ..., j: _Optional[float] = ..., quality: _Optional[float] = ..., raw_sta: _Optional[float] = ..., raw_sim: _Optional[float] = ..., raw_fl: _Optional[float] = ..., raw_j: _Optional[float] = ...) -> None: ...
 
 class DetectRequest(_message.Message):
     __slots__ = ("texts",)
@@ -173,11 +187,17 @@ class InfoRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class InfoResponse(_message.Message):
-    __slots__ = ("version", "models", "unavailable")
+    __slots__ = ("version", "models", "unavailable", "other_models", "formula", "settings")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
     UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
+    OTHER_MODELS_FIELD_NUMBER: _ClassVar[int]
+    FORMULA_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
     version: str
     models: _containers.RepeatedCompositeFieldContainer[_model_pb2.ModelInfo]
     unavailable: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[_model_pb2.ModelInfo, _Mapping]]] = ..., unavailable: _Optional[_Iterable[str]] = ...) -> None: ...
+    other_models: _containers.RepeatedCompositeFieldContainer[_model_pb2.ModelInfo]
+    formula: str
+    settings: str
+    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[_model_pb2.ModelInfo, _Mapping]]] = ..., unavailable: _Optional[_Iterable[str]] = ..., other_models: _Optional[_Iterable[_Union[_model_pb2.ModelInfo, _Mapping]]] = ..., formula: _Optional[str] = ..., settings: _Optional[str] = ...) -> None: ...

@@ -14,7 +14,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tactful/v1/model.proto\x12\ntactful.v1\"\x11\n\x0f\x44\x65scribeRequest\"9\n\x10\x44\x65scribeResponse\x12%\n\x06models\x18\x01 \x03(\x0b\x32\x15.tactful.v1.ModelInfo\"_\n\tModelInfo\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\t\x12\x11\n\tprecision\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t2U\n\x0cModelService\x12\x45\n\x08\x44\x65scribe\x12\x1b.tactful.v1.DescribeRequest\x1a\x1c.tactful.v1.DescribeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tactful/v1/model.proto\x12\ntactful.v1\"\x11\n\x0f\x44\x65scribeRequest\"9\n\x10\x44\x65scribeResponse\x12%\n\x06models\x18\x01 \x03(\x0b\x32\x15.tactful.v1.ModelInfo\"v\n\tModelInfo\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\t\x12\x11\n\tprecision\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12\x15\n\rlacks_russian\x18\x06 \x01(\x08\x32U\n\x0cModelService\x12\x45\n\x08\x44\x65scribe\x12\x1b.tactful.v1.DescribeRequest\x1a\x1c.tactful.v1.DescribeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -26,7 +26,7 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_DESCRIBERESPONSE']._serialized_start=57
   _globals['_DESCRIBERESPONSE']._serialized_end=114
   _globals['_MODELINFO']._serialized_start=116
-  _globals['_MODELINFO']._serialized_end=211
-  _globals['_MODELSERVICE']._serialized_start=213
-  _globals['_MODELSERVICE']._serialized_end=298
+  _globals['_MODELINFO']._serialized_end=234
+  _globals['_MODELSERVICE']._serialized_start=236
+  _globals['_MODELSERVICE']._serialized_end=321
 # @@protoc_insertion_point(module_scope)

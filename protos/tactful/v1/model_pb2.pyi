@@ -16,15 +16,17 @@ class DescribeResponse(_message.Message):
     def __init__(self, models: _Optional[_Iterable[_Union[ModelInfo, _Mapping]]] = ...) -> None: ...
 
 class ModelInfo(_message.Message):
-    __slots__ = ("service", "name", "revision", "precision", "device")
+    __slots__ = ("service", "name", "revision", "precision", "device", "lacks_russian")
     SERVICE_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     REVISION_FIELD_NUMBER: _ClassVar[int]
     PRECISION_FIELD_NUMBER: _ClassVar[int]
     DEVICE_FIELD_NUMBER: _ClassVar[int]
+    LACKS_RUSSIAN_FIELD_NUMBER: _ClassVar[int]
     service: str
     name: str
     revision: str
     precision: str
     device: str
-    def __init__(self, service: _Optional[str] = ..., name: _Optional[str] = ..., revision: _Optional[str] = ..., precision: _Optional[str] = ..., device: _Optional[str] = ...) -> None: ...
+    lacks_russian: bool
+    def __init__(self, service: _Optional[str] = ..., name: _Optional[str] = ..., revision: _Optional[str] = ..., precision: _Optional[str] = ..., device: _Optional[str] = ..., lacks_russian: bool = ...) -> None: ...

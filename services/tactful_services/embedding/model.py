@@ -13,7 +13,7 @@ from tactful_services.runtime.tokens import mean_over
 class Embedder:
     def __init__(self, config: Config) -> None:
         self._network = Network(Source.configured("embedding", config), config)
-        self.info = self._network.info
+        self.info, self.tokens = self._network.info, self._network.tokens
         self.run = self._network.run_ids
 
     def plan(self, text: str) -> Plan:

@@ -24,6 +24,8 @@ _OPENERS = {
     "encoder": "tactful_services.export.language_models:open_encoder",
     "decoder": "tactful_services.export.language_models:open_decoder",
     "causal": "tactful_services.export.language_models:open_decoder",
+    "likelihood": "tactful_services.export.language_models:open_likelihood",
+    "contextual": "tactful_services.export.sources:open_contextual",
     "student": "tactful_services.toxicity.exporting:open_student",
 }
 

@@ -74,7 +74,8 @@ def exported(source: Source, precision: Precision, cache_dir: Path) -> Path:
     """The folder with the source's ONNX graph. Only the first call needs torch and the network."""
     identity = local_revision(source.location) or (source.location, source.revision)
     title = source.kind if source.kind in get_args(LanguageGraph) else source.service
-    entry = cache_dir.expanduser() / entry_name(f"{title}-{precision}", identity)
+    depth = f"-{source.layers}" if source.layers else ""
+    entry = cache_dir.expanduser() / entry_name(f"{title}{depth}-{precision}", identity)
 
     def usable(folder: Path) -> bool:
         return is_whole(folder) and is_whole(folder.parent / Manifest.read(folder).tokens)

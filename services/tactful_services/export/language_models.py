@@ -212,3 +212,38 @@ def open_decoder(request: Request) -> Exportable:
     return Exportable(
         _Decoder(opened.tuned), lambda texts: run(texts)[1], expected.numpy(), manifest, 1 + len(past)
     )
+
+
+class _Likelihood(nn.Module):
+    """Gives a summary of each row, for the parity check, and the log-probability of each target."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, inputs_embeds: Tensor, attention_mask: Tensor, targets: Tensor) -> list[Tensor]:
+        vectors = _scaled(self.model, inputs_embeds)
+        logits = self.model(inputs_embeds=vectors, attention_mask=attention_mask, use_cache=False).logits
+        return self.read(logits, attention_mask, targets)
+
+    @staticmethod
+    def read(logits: Tensor, mask: Tensor, targets: Tensor) -> list[Tensor]:
+        found = logits.log_softmax(-1).gather(2, targets.unsqueeze(-1)).squeeze(-1)
+        # A tenth of the mean log-probability is on the scale that the parity limits were set for.
+        return [(found * mask).sum(1, keepdim=True) / mask.sum(1, keepdim=True) / 10, found]
+
+
+def open_likelihood(request: Request) -> Exportable:
+    opened = _Opened(request, "causal")
+    tokenizer = opened.checkpoint.tokenizer()
+    known = [item for item in (tokenizer.bos_token_id, tokenizer.eos_token_id) if item is not None]
+    if not (start := opened.tokens.prefix or known[:1]):
+        raise SetupError("its tokenizer has no token to start a text with")
+
+    def feeds(texts: Sequence[str]) -> Feeds:
+        return opened.tokens.next_token_feeds(opened.rows(texts))
+
+    rows = opened.rows(request.check_texts)
+    (ids, mask), (targets, _) = _ids([row[:-1] for row in rows]), _ids([row[1:] for row in rows])
+    expected, _ = _Likelihood.read(opened.model(ids, attention_mask=mask).logits, mask, targets)
+    return Exportable(_Likelihood(opened.model), feeds, expected.numpy(), opened.manifest(start=start), 2)

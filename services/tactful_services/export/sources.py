@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import AutoModelForSequenceClassification
+from transformers import AutoConfig, AutoModelForSequenceClassification
 
+from tactful.errors import SetupError
 from tactful_services.export.adapters import AdaptedEncoder, load_trained_tensors
 from tactful_services.export.checkpoints import SAFE_LOADING, Checkpoint, drop_table
 from tactful_services.export.packed import pack_layers
@@ -83,9 +84,7 @@ def open_classifier(request: Request) -> Exportable:
         logits = model(**inputs).logits
         return logits.sigmoid() if independent else logits.softmax(-1)
 
-    # RoBERTa's positions start after its padding index.
-    positions = getattr(config, "max_position_embeddings", _MAX_WINDOW) - 2
-    window = min(tokenizer.model_max_length, positions, _MAX_WINDOW)
+    window = _window(config, tokenizer)
     expected = outputs(_tokenized(tokenizer, request.check_texts, window)).numpy()
     tokens = _lighten(model, checkpoint, request, first_token_only=True)
     labels = [config.id2label[index] for index in range(config.num_labels)]
@@ -114,6 +113,41 @@ def open_adapted(request: Request) -> Exportable:
         local_revision(request.source.location) or "", tokens.name, settings["window"], trained.labels
     )
     return Exportable(_Graph(model, outputs), _encoder_feeds(tokens, manifest), expected, manifest)
+
+
+def open_contextual(request: Request) -> Exportable:
+    """Each token's unit vector after some of an encoder's layers."""
+    checkpoint, layers = (
+        Checkpoint.fetch(request.source.location, request.source.revision),
+        request.source.layers,
+    )
+    config = AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=False)
+    if (layers or 0) > (depth := config.num_hidden_layers):
+        raise SetupError(f"it has {depth} layers: lower embedding.bertscore_layer")
+    config.num_hidden_layers = layers
+    model, tokenizer = checkpoint.model(config=config), checkpoint.tokenizer()
+    window = _window(config, tokenizer)
+
+    def outputs(inputs: dict[str, Tensor]) -> Tensor:
+        vectors = nn.functional.normalize(model(**inputs).last_hidden_state, dim=-1)
+        return vectors * inputs["attention_mask"].unsqueeze(-1)
+
+    class Graph(_Graph):
+        def forward(self, inputs_embeds: Tensor, attention_mask: Tensor) -> Any:
+            """The mean comes first, for the parity check: single tokens vary more than a score does."""
+            vectors = super().forward(inputs_embeds, attention_mask)
+            return [nn.functional.normalize(vectors.sum(1)), vectors]
+
+    expected = nn.functional.normalize(outputs(_tokenized(tokenizer, request.check_texts, window)).sum(1))
+    tokens = _lighten(model, checkpoint, request, first_token_only=False)
+    manifest = Manifest(checkpoint.revision, tokens.name, window, [])
+    return Exportable(Graph(model, outputs), _encoder_feeds(tokens, manifest), expected.numpy(), manifest, 2)
+
+
+def _window(config: Any, tokenizer: Any) -> int:
+    # RoBERTa's positions start after its padding index.
+    positions = getattr(config, "max_position_embeddings", _MAX_WINDOW) - 2
+    return min(tokenizer.model_max_length, positions, _MAX_WINDOW)
 
 
 def _tokenized(tokenizer: Any, texts: Sequence[str], window: int) -> dict[str, torch.Tensor]:

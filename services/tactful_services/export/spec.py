@@ -2,19 +2,21 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from tactful.errors import SetupError
 from tactful_services.runtime import weights
 from tactful_services.runtime.config import LABSE, LABSE_REVISION, Config, ServiceName
+from tactful_services.runtime.method_config import PINNED_REVISIONS
 
 GRAPH_FILE = "model.onnx"
 MANIFEST_FILE = "manifest.json"
+_PINNED = PINNED_REVISIONS | {LABSE: LABSE_REVISION}
 
 # These kinds are graphs of language models, of which one checkpoint may give several.
-LanguageGraph = Literal["masked", "causal", "encoder", "decoder"]
+LanguageGraph = Literal["masked", "causal", "encoder", "decoder", "likelihood", "contextual"]
 Kind = Literal["embedder", "classifier", "trained"] | LanguageGraph
 
 
@@ -25,6 +27,7 @@ class Source:
     name: str  # as Info shows it
     location: str  # a hub name, a folder, or a file from `tactful train`
     revision: str | None = None
+    layers: int | None = None  # of a contextual graph
 
     @classmethod
     def named(cls, service: ServiceName, model: str, revision: str | None = None) -> "Source":
@@ -36,6 +39,18 @@ class Source:
             raise SetupError(f"{service}.model: there is no folder {path}")
         kind: Kind = "embedder" if service == "embedding" else "classifier"
         return cls(service, kind, model, str(path.resolve()) if path.is_dir() else model, revision)
+
+    @classmethod
+    def for_metrics(cls, service: ServiceName, config: Config) -> "Source | None":
+        """The model for BERTScore or for perplexity, where the service is set to have one."""
+        embedding, fluency = config.embedding, config.fluency
+        if service == "embedding" and (model := embedding.bertscore_model):
+            source = cls.named(service, model, embedding.bertscore_revision or _PINNED.get(model))
+            return replace(source, kind="contextual", layers=embedding.bertscore_layer)
+        if service == "fluency" and (model := fluency.language_model):
+            source = cls.named(service, model, fluency.language_model_revision or _PINNED.get(model))
+            return replace(source, kind="likelihood")
+        return None
 
     @classmethod
     def shipped(cls, service: ServiceName, variant: str = "default") -> "Source":

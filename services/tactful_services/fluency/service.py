@@ -2,8 +2,12 @@
 
 from typing import Any
 
-from tactful.v1.fluency_pb2 import JudgeRequest, JudgeResponse
+from tactful.errors import SetupError
+from tactful.v1 import fluency_pb2 as messages
+from tactful_services.export.spec import Source
 from tactful_services.fluency.model import FluencyJudge
+from tactful_services.fluency.perplexity import LanguageModel
+from tactful_services.fluency.quality.model import QualityJudge
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.servicer import ModelServicer
 
@@ -11,6 +15,21 @@ from tactful_services.runtime.servicer import ModelServicer
 class Servicer(ModelServicer):
     def __init__(self, config: Config) -> None:
         super().__init__(FluencyJudge(config), config)
+        self._quality = self.serve_too(QualityJudge(config), "quality", config)
+        source = Source.for_metrics("fluency", config)
+        self._language_model = source and self.serve_too(LanguageModel(source, config), "perplexity", config)
 
-    async def Judge(self, request: JudgeRequest, context: Any = None) -> JudgeResponse:
-        return JudgeResponse(results=await self.predict(request.texts))
+    async def Judge(self, request: messages.JudgeRequest, context: Any = None) -> messages.JudgeResponse:
+        return messages.JudgeResponse(results=await self.predict(request.texts))
+
+    async def Perplexity(
+        self, request: messages.PerplexityRequest, context: Any = None
+    ) -> messages.PerplexityResponse:
+        if not self._language_model:
+            raise SetupError("perplexity needs fluency.language_model in the server's config")
+        return messages.PerplexityResponse(results=await self._language_model.predict(request.texts))
+
+    async def Assess(self, request: messages.AssessRequest, context: Any = None) -> messages.AssessResponse:
+        rewrites = list(request.rewrites)
+        sources, outputs = [item.source for item in rewrites], [item.output for item in rewrites]
+        return messages.AssessResponse(results=await self._quality.predict_pairs(sources, outputs, rewrites))

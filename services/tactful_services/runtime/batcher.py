@@ -3,7 +3,7 @@
 A call is admitted, or refused at once, on the event loop, and becomes a job. The worker thread takes
 in whatever arrived while the model ran, with no timer, and runs one batch. When a job ends, its
 caller is woken. A caller that goes away, or whose deadline passes, marks its job cancelled, and the
-rest of that job is never run.
+rest of that job is never run. Batch work has a lane of its own, which `priority` describes.
 """
 
 import asyncio
@@ -12,13 +12,26 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tactful.errors import OverloadedError
-from tactful_services.runtime import metrics
+from tactful_services.runtime import metrics, priority
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.model import Model
-from tactful_services.runtime.scheduler import Job, Scheduler
+from tactful_services.runtime.priority import traffic
+from tactful_services.runtime.scheduler import Job, Running, Scheduler
+
+# A small batch is this many times smaller than a full one.
+_SMALL_BATCH = 12
+
+
+@dataclass
+class _Lane:
+    scheduler: Scheduler
+    texts: int = 0
+    characters: int = 0
 
 
 class Batcher:
@@ -26,30 +39,37 @@ class Batcher:
         self._model = model
         self._config = config
         self._service = model.info.service
-        self._queued_texts = self._queued_characters = 0
-        self._arrivals: queue.SimpleQueue[tuple[Job, Callable[[], object]] | None] = queue.SimpleQueue()
+        self._live, self._batch = (_Lane(Scheduler(model, config.token_budget)) for _ in range(2))
+        self._batch_served = time.monotonic()
+        self._arrivals: queue.SimpleQueue[tuple[_Lane, Job, Callable[[], object]] | None] = (
+            queue.SimpleQueue()
+        )
+        self._batch_pieces = metrics.BATCH_PIECES.labels(self._service)
+        self._batch_seconds = metrics.BATCH_SECONDS.labels(self._service)
+        metrics.QUEUED_TEXTS.labels(self._service).set_function(lambda: self._live.texts + self._batch.texts)
         self._worker = threading.Thread(target=self._work, name=self._service, daemon=True)
         self._worker.start()
-        metrics.QUEUED_TEXTS.labels(self._service).set_function(lambda: self._queued_texts)
 
     async def submit(self, items: Sequence[Any], lengths: Sequence[int]) -> list[Any]:
         """One result for each item. `lengths` are the items' sizes in characters."""
+        lane = self._batch if priority.is_batch.get() else self._live
         # Room is judged before the call is counted, so that an idle service takes any legal call.
         if (
-            self._queued_texts >= self._config.max_queued_texts
-            or self._queued_characters >= self._config.max_queued_characters
+            lane.texts >= self._config.max_queued_texts
+            or lane.characters >= self._config.max_queued_characters
         ):
             raise OverloadedError(f"the {self._service} queue is full; try again later")
         job, ended, loop = Job(self._model, items, lengths), asyncio.Event(), asyncio.get_running_loop()
-        self._queued_texts += len(items)
-        self._queued_characters += sum(lengths)
+        lane.texts += len(items)
+        lane.characters += sum(lengths)
         try:
-            self._arrivals.put((job, lambda: loop.call_soon_threadsafe(ended.set)))
-            await ended.wait()
+            with traffic.call():
+                self._arrivals.put((lane, job, lambda: loop.call_soon_threadsafe(ended.set)))
+                await ended.wait()
         finally:
             job.cancelled = True
-            self._queued_texts -= len(items)
-            self._queued_characters -= sum(lengths)
+            lane.texts -= len(items)
+            lane.characters -= sum(lengths)
         if job.error:
             raise job.error
         metrics.TEXTS.labels(self._service).inc(len(items))
@@ -60,20 +80,47 @@ class Batcher:
         self._worker.join(self._config.shutdown_seconds)
 
     def _work(self) -> None:
-        scheduler = Scheduler(self._model, self._config.token_budget)
-        batch_pieces = metrics.BATCH_PIECES.labels(self._service)
-        batch_seconds = metrics.BATCH_SECONDS.labels(self._service)
         wakers: dict[Job, Callable[[], object]] = {}
+        held_back = False
         while True:
-            while not wakers or not self._arrivals.empty():
-                if (arrival := self._arrivals.get()) is None:
-                    return
-                job, wakers[job] = arrival
-                scheduler.add(job)
-            started = time.perf_counter()
-            if pieces := scheduler.step():
-                batch_pieces.observe(pieces)
-                batch_seconds.observe(time.perf_counter() - started)
+            with contextlib.suppress(queue.Empty):
+                while not wakers or held_back or not self._arrivals.empty():
+                    arrival = self._arrivals.get(timeout=priority.LINGER_SECONDS if wakers else None)
+                    if arrival is None:
+                        return
+                    lane, job, wakers[job] = arrival
+                    if not self._batch.scheduler.has_work:
+                        self._batch_served = time.monotonic()
+                    lane.scheduler.add(job)
+                    held_back = False
+            held_back = not self._take_a_turn()
             for job in [job for job in wakers if job.ended]:
                 with contextlib.suppress(RuntimeError):  # the caller's loop has closed
                     wakers.pop(job)()
+
+    def _take_a_turn(self) -> bool:
+        """False where there is only batch work, and it has to wait."""
+        small = max(1, self._config.token_budget // _SMALL_BATCH)
+        if (
+            self._batch.scheduler.has_work
+            and time.monotonic() - self._batch_served > priority.PATIENCE_SECONDS
+        ):
+            self._step(self._batch, small)
+        elif self._live.scheduler.has_work:
+            self._step(self._live)
+        elif traffic.is_busy:
+            return False
+        else:
+            interruptible = partial(priority.setting, priority.is_interruptible, True)
+            self._step(self._batch, small if traffic.is_recent else None, interruptible)
+        return True
+
+    def _step(
+        self, lane: _Lane, budget: int | None = None, running: Running = contextlib.nullcontext
+    ) -> None:
+        started = time.perf_counter()
+        if pieces := lane.scheduler.step(budget, running):
+            self._batch_pieces.observe(pieces)
+            self._batch_seconds.observe(time.perf_counter() - started)
+            if lane is self._batch:
+                self._batch_served = time.monotonic()

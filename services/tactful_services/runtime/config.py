@@ -1,5 +1,7 @@
 """The one configuration object. Flags win over the environment, then the file, then the profile."""
 
+import hashlib
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -45,6 +47,18 @@ class ServiceConfig(Section):
 
 class ToxicityConfig(ServiceConfig):
     languages: list[str] = ["ru", "en"]
+
+
+class EmbeddingConfig(ServiceConfig):
+    bertscore_model: str | None = None
+    bertscore_revision: str | None = None
+    bertscore_layer: PositiveInt = 9
+
+
+class FluencyConfig(ServiceConfig):
+    quality_model: Path | None = None
+    language_model: str | None = None
+    language_model_revision: str | None = None
 
 
 class DetectorConfig(ServiceConfig):
@@ -102,14 +116,15 @@ class Config(BaseSettings):
     max_typing_suggestions: PositiveInt = 2
 
     toxicity: ToxicityConfig = ToxicityConfig()
-    embedding: ServiceConfig = ServiceConfig()
-    fluency: ServiceConfig = ServiceConfig()
+    embedding: EmbeddingConfig = EmbeddingConfig()
+    fluency: FluencyConfig = FluencyConfig()
     detox: ServiceConfig = ServiceConfig()
     detector: DetectorConfig = DetectorConfig()
 
     methods: Methods = {}
     policies: dict[str, Policy] = {}
     checks: Checks = Checks()
+    check_languages: bool = True
 
     def service(self, name: ServiceName) -> ServiceConfig:
         return getattr(self, name)
@@ -119,8 +134,20 @@ class Config(BaseSettings):
         return self.precision or ("fp16" if self.device == "cuda" else "int8")
 
     @property
+    def settings_digest(self) -> str:
+        """Changes with any setting, beside the models themselves, that changes results."""
+        wanted: Any = {"policies": True, "checks": True, "methods": True}
+        wanted |= {service: {"label", "languages", "threshold"} for service in SERVICES}
+        settings = json.dumps(self.model_dump(mode="json", include=wanted), sort_keys=True)
+        return hashlib.sha256(settings.encode()).hexdigest()[:16]
+
+    @property
     def token_budget(self) -> int:
         return self.batch_tokens or (16384 if self.device == "cuda" else 768)
+
+
+def paper_profile() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("paper.toml").read_text(encoding="utf-8"))
 
 
 def load_config(file: Path | None = None, **flags: Any) -> Config:
@@ -141,7 +168,7 @@ def load_config(file: Path | None = None, **flags: Any) -> Config:
     given = {name: value for name, value in flags.items() if value is not None}
     profile = given.get("profile") or os.environ.get("TACTFUL_PROFILE") or from_file.get("profile")
     if profile == "paper":
-        from_profile |= tomllib.loads(Path(__file__).with_name("paper.toml").read_text(encoding="utf-8"))
+        from_profile |= paper_profile()
     try:
         return Layered(**given)
     except ValidationError as error:

@@ -45,16 +45,20 @@ class Network:
             revision=self.manifest.revision,
             precision="uint8" if unsigned else precision,
             device=self._session.device,
+            lacks_russian=self.tokens.lacks_russian,
         )
 
     def windows(self, text: str, overlap: int = 0) -> list[Window]:
         return self.tokens.windows(self.tokens.encode(text).ids, self.manifest.window, overlap)
 
-    def run(self, rows: Sequence[Row], feeds: Callable[[list[Row]], Feeds]) -> list[np.ndarray]:
-        """One output for each row, in order."""
+    def run(
+        self, rows: Sequence[Row], feeds: Callable[[list[Row]], Feeds], output: int = 0
+    ) -> list[np.ndarray]:
+        """One of the graph's outputs for each row, in order."""
         outputs: dict[int, np.ndarray] = {}
         for group in group_by_length([len(row) for row in rows], self._config.token_budget):
-            outputs.update(zip(group, self._session.run(feeds([rows[i] for i in group])), strict=True))
+            found = self.run_feeds(feeds([rows[index] for index in group]))[output]
+            outputs.update(zip(group, found, strict=True))
         return [outputs[index] for index in range(len(rows))]
 
     def run_ids(self, rows: Sequence[Sequence[int]]) -> list[np.ndarray]:

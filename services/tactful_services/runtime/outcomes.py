@@ -10,8 +10,9 @@ from typing import Any
 
 import grpc
 
+from tactful.calls import BATCH_METADATA
 from tactful.errors import TactfulError
-from tactful_services.runtime import metrics
+from tactful_services.runtime import metrics, priority
 
 logger = logging.getLogger(__name__)
 
@@ -45,10 +46,12 @@ class StatusInterceptor(grpc.aio.ServerInterceptor):
         if handler is None or not details.method.startswith("/tactful."):
             return handler
         method = details.method.rpartition("/")[2]
+        is_batch = BATCH_METADATA in map(tuple, details.invocation_metadata or ())
 
         async def unary(request: Any, context: Any) -> Any:
             async with _with_status(method, context):
-                return await handler.unary_unary(request, context)
+                with priority.setting(priority.is_batch, is_batch):
+                    return await handler.unary_unary(request, context)
 
         async def stream(requests: Any, context: Any) -> None:
             async with (

@@ -1,11 +1,16 @@
 """Decides which pieces of which calls share a batch. Plain logic: no threads, no I/O."""
 
+import contextlib
 from collections import deque
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tactful_services.runtime.model import Model, Plan
+from tactful_services.runtime.priority import Interrupted
+
+# Entered round `Model.run` alone: only that can be run again.
+Running = Callable[[], contextlib.AbstractContextManager[None]]
 
 
 @dataclass
@@ -60,21 +65,38 @@ class Scheduler:
         self._model = model
         self._token_budget = token_budget
         self._waiting: deque[Job] = deque()
+        self._interrupted: deque[_Entry] = deque()
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._waiting or self._interrupted)
 
     def add(self, job: Job) -> None:
         self._waiting.append(job)
 
-    def step(self) -> int:
-        """Runs one batch, and returns how many pieces it had."""
-        batch = self._take()
-        if batch:
-            self._run(batch)
+    def step(self, token_budget: int | None = None, running: Running = contextlib.nullcontext) -> int:
+        """Runs one batch, and returns how many pieces it had. An interrupted one is run again later."""
+        batch = self._take(token_budget or self._token_budget)
+        try:
+            outcomes = self._outcomes(batch, running) if batch else []
+        except Interrupted:
+            self._interrupted.extendleft(reversed(batch))
+            return 0
+        for entry, output in outcomes:
+            try:
+                entry.job.deliver(entry.item, output)
+            except Exception as error:
+                entry.job.error = error
         return len(batch)
 
-    def _take(self) -> list[_Entry]:
+    def _take(self, token_budget: int) -> list[_Entry]:
         batch: list[_Entry] = []
         tokens = 0
-        while self._waiting and tokens < self._token_budget:
+        while self._interrupted and tokens < token_budget:
+            if not (entry := self._interrupted.popleft()).job.ended:
+                batch.append(entry)
+                tokens += max(1, len(entry.piece))
+        while self._waiting and tokens < token_budget:
             job = self._waiting.popleft()
             try:
                 taken = None if job.ended else next(job.pieces, None)
@@ -86,19 +108,15 @@ class Scheduler:
                 self._waiting.append(job)
         return batch
 
-    def _run(self, batch: list[_Entry]) -> None:
+    def _outcomes(self, batch: list[_Entry], running: Running) -> list[tuple[_Entry, Any]]:
         try:
-            outputs = list(zip(batch, self._model.run([entry.piece for entry in batch]), strict=True))
+            with running():
+                return list(zip(batch, self._model.run([entry.piece for entry in batch]), strict=True))
         except Exception as error:
             jobs = dict.fromkeys(entry.job for entry in batch)
             if len(jobs) == 1:
                 batch[0].job.error = error
-                return
-            for job in jobs:  # one caller's text must not fail the others
-                self._run([entry for entry in batch if entry.job is job])
-            return
-        for entry, output in outputs:
-            try:
-                entry.job.deliver(entry.item, output)
-            except Exception as error:
-                entry.job.error = error
+                return []
+            # One caller's text must not fail the others.
+            parts = ([entry for entry in batch if entry.job is job] for job in jobs)
+            return [outcome for part in parts for outcome in self._outcomes(part, running)]

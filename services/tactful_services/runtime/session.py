@@ -13,6 +13,7 @@ import onnxruntime
 
 from tactful.errors import SetupError
 from tactful_services.runtime.config import Device
+from tactful_services.runtime.priority import Interrupted, is_interruptible, traffic
 
 Feeds = Mapping[str, np.ndarray]
 _CUDA = "CUDAExecutionProvider"
@@ -72,4 +73,17 @@ class Session:
 
     def run_all(self, feeds: Feeds) -> list[np.ndarray]:
         with self._turn:
+            if is_interruptible.get():
+                return self._run_until_a_live_call(feeds)
             return self._session.run(None, dict(feeds))
+
+    def _run_until_a_live_call(self, feeds: Feeds) -> list[np.ndarray]:
+        options = onnxruntime.RunOptions()
+        options.log_severity_level = 4
+        with traffic.stopped_by(lambda: setattr(options, "terminate", True)):
+            try:
+                return self._session.run(None, dict(feeds), options)
+            except Exception:
+                if options.terminate:
+                    raise Interrupted from None
+                raise

@@ -12,6 +12,8 @@ from tokenizers import Encoding, Tokenizer
 TOKENIZER_FILE = "tokenizer.json"
 TABLE_FILE = "table.npy"
 SCALES_FILE = "scales.npy"
+_RUSSIAN = "сегодня после работы мы долго говорили о том что нужно сделать в городе"
+_MOST_TOKENS_A_LETTER = 0.45
 
 # The tokenizer's own pool would be threads outside the budget.
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -60,6 +62,12 @@ class Tokens:
         skipped = len(self.decode(before))
         return [text[skipped:] for text in texts]
 
+    @functools.cached_property
+    def lacks_russian(self) -> bool:
+        """An English vocabulary spends a token or two on each Cyrillic letter, or has none for some."""
+        ids = self.encode(_RUSSIAN).ids
+        return len(ids) > _MOST_TOKENS_A_LETTER * len(_RUSSIAN) or _RUSSIAN not in self.decode(ids)
+
     def windows(self, ids: list[int], size: int, overlap: int = 0) -> list[Window]:
         """Covers every token. The last window reaches back, so that it is never a mere fragment."""
         room = size - len(self.prefix) - len(self.suffix)
@@ -83,6 +91,13 @@ class Tokens:
         ids = np.zeros(mask.shape, np.int64)
         ids[mask] = np.concatenate(rows)
         return {"inputs_embeds": self.vectors(ids), "attention_mask": mask.astype(np.int64)}
+
+    def next_token_feeds(self, rows: Sequence[Sequence[int]]) -> dict[str, np.ndarray]:
+        """The inputs of a likelihood graph: each token but the last, and the token that follows it."""
+        feeds = self.feeds([row[:-1] for row in rows])
+        targets = np.zeros_like(feeds["attention_mask"])
+        targets[feeds["attention_mask"] == 1] = np.concatenate([row[1:] for row in rows])
+        return feeds | {"targets": targets}
 
 
 @functools.cache

@@ -44,11 +44,15 @@ def _comments(proto: str) -> dict[str, str]:
 
 @functools.cache
 def model_of(message: Any) -> type[BaseModel]:
-    """In a request, only the lists are required. A response has every field, null where it is unset."""
+    """In a request, only the lists are required, unless their comment says "Optional".
+
+    A response has every field, null where it is unset.
+    """
     fields: dict[str, Any] = {}
     for field in message.fields:
         description = _comments(message.file.name).get(f"{message.name}.{field.name}")
-        required = field.is_repeated or not message.name.endswith("Request")
+        needed_list = field.is_repeated and not (description or "").startswith("Optional")
+        required = needed_list or not message.name.endswith("Request")
         default = ... if required else None if field.has_presence else field.default_value
         fields[field.name] = _annotation(field), Field(default, description=description)
     config = ConfigDict(extra="forbid" if message.name.endswith("Request") else "ignore", strict=True)

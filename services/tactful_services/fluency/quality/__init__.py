@@ -1,0 +1,1 @@
+"""The judge that estimates whether a person would accept a rewrite."""
