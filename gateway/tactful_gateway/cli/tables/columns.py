@@ -50,3 +50,16 @@ def refuse_doubled(source: Source, columns: Sequence[str], line: int | None = No
     for position, name in enumerate(columns, 1):
         if (first := first_positions.setdefault(name, position)) != position:
             raise source.error(f"columns {first} and {position} have the same name. Rename one.", line)
+
+
+def free_names(columns: Sequence[str], added: Iterable[str], prefix: str) -> dict[str, str]:
+    """For each added column, a name that no other has."""
+    taken = set(map(comparable, columns))
+    names = {}
+    for column in added:
+        name = column
+        while comparable(name) in taken:
+            name = prefix + name
+        taken.add(comparable(name))
+        names[column] = name
+    return names

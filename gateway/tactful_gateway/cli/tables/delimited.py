@@ -30,16 +30,18 @@ def read(source: Source, wanted: WantedColumns, usual_delimiter: str) -> Content
         header = _split(line, delimiter)
         padded = _is_padded(line, delimiter)
         if line.count('"') % 2:  # a quoted column name may hold a line break
-            _, header = next(
+            _, header, problem = next(
                 split_rows(source, chain([(number, line)], lines), delimiter, len(header), padded)
             )
+            if problem:
+                raise source.error(problem, number)
         columns = grid.name_columns(source, [_split(above, delimiter) for above in head[:-1]], header)
         rows = split_rows(source, lines, delimiter, len(header), padded)
         return grid.contents(
-            source,
             list(map(unguard_formula, columns)),
-            ((number, list(map(unguard_formula, cells))) for number, cells in rows),
+            ((number, list(map(unguard_formula, cells)), problem) for number, cells, problem in rows),
             fix=f"Put quotes round cells that hold {delimiter!r}, or name the extra columns.",
+            delimiter=delimiter,
         )
     splits = ((number, _split(line, each)) for number, line in enumerate(head, 1) for each in delimiters)
     raise grid.missing_header(source, wanted, splits)

@@ -6,9 +6,12 @@ from itertools import zip_longest
 from typing import Any
 
 from tactful_gateway.cli.tables.columns import WantedColumns, refuse_doubled
-from tactful_gateway.cli.tables.source import Contents, Record, Source
+from tactful_gateway.cli.tables.source import BadCells, Contents, Record, Source
+from tactful_gateway.cli.tables.values import as_text
 
 HEADER_SEARCH_LINES = 50
+
+Cells = tuple[int, list[Any], str | None]  # a line number, its cells, and what is wrong with them
 
 logger = logging.getLogger(__name__)
 
@@ -55,12 +58,13 @@ def name_columns(source: Source, rows_above: Sequence[Sequence[str]], header: Se
     return columns
 
 
-def contents(source: Source, columns: list[str], rows: Iterable[tuple[int, list[Any]]], fix: str) -> Contents:
+def contents(columns: list[str], rows: Iterable[Cells], fix: str, delimiter: str = "\t") -> Contents:
     def records() -> Iterator[Record]:
-        for line, cells in rows:
-            width = filled_width(cells)
-            if width > len(columns):
-                raise source.error(f"{width} cells, but the header has {len(columns)}. {fix}", line)
-            yield line, dict(zip_longest(columns, cells[: len(columns)], fillvalue=""))
+        for line, cells, problem in rows:
+            named = dict(zip_longest(columns, cells[: len(columns)], fillvalue=""))
+            if (width := filled_width(cells)) > len(columns):
+                problem = problem or f"{width} cells, but the header has {len(columns)}. {fix}"
+                named[columns[-1]] = delimiter.join(map(as_text, cells[len(columns) - 1 : width]))
+            yield line, BadCells(named, problem) if problem else named
 
     return Contents(columns, records())

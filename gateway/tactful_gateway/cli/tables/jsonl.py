@@ -8,7 +8,8 @@ from itertools import chain, islice
 from typing import Any
 
 from tactful_gateway.cli.tables.columns import WantedColumns
-from tactful_gateway.cli.tables.source import Contents, Record, Source
+from tactful_gateway.cli.tables.grid import HEADER_SEARCH_LINES
+from tactful_gateway.cli.tables.source import BadCells, Contents, Record, Source
 from tactful_gateway.cli.tables.target import Target, WriteRow
 from tactful_gateway.cli.tables.values import as_json, encode_text
 
@@ -24,25 +25,33 @@ def read(source: Source, wanted: WantedColumns) -> Contents:
         records = _objects(source)
     else:
         records = _objects(source)
-        first = list(islice(records, 1))
+        first = []
+        for record in islice(records, HEADER_SEARCH_LINES):
+            first.append(record)
+            if not isinstance(record[1], BadCells):
+                break
         columns = [key for _, cells in first for key in cells]
         records = chain(first, records)
+    if not columns and (opening := next(records, None)):  # nothing here is JSON Lines
+        line, cells = opening
+        raise source.error(
+            cells.problem if isinstance(cells, BadCells) else wanted.describe_missing([]), line
+        )
     columns = columns or [names[0] for names in wanted.required.values()]
     roles = wanted.assign(source, columns)
 
-    def checked_records() -> Iterator[Record]:
-        for line, cells in records:
-            for role, key in roles.items():
-                text = cells.get(key)
-                if role in wanted.required and key not in cells:
-                    raise source.error(f'the key "{key}" is missing. Add it or delete the line.', line)
-                if isinstance(text, list | dict):
-                    raise source.error(f'"{key}" is not a string. Put its value in quotes.', line)
-                if isinstance(text, str) and _SURROGATE.search(text):
-                    raise source.error(f'"{key}" holds half of a surrogate pair. Delete that escape.', line)
-            yield line, cells
+    def checked(cells: dict[str, Any]) -> dict[str, Any]:
+        for role, key in {}.items() if isinstance(cells, BadCells) else roles.items():
+            text = cells.get(key)
+            if role in wanted.required and key not in cells:
+                return BadCells(cells, f'the key "{key}" is missing. Add it or delete the line.')
+            if isinstance(text, list | dict):
+                return BadCells(cells, f'"{key}" is not a string. Put its value in quotes.')
+            if isinstance(text, str) and _SURROGATE.search(text):
+                return BadCells(cells, f'"{key}" holds half of a surrogate pair. Delete that escape.')
+        return cells
 
-    return Contents(columns, checked_records())
+    return Contents(columns, ((line, checked(cells)) for line, cells in records))
 
 
 def _objects(source: Source) -> Iterator[Record]:
@@ -53,20 +62,17 @@ def _objects(source: Source) -> Iterator[Record]:
 
     decoder = json.JSONDecoder(object_pairs_hook=unique_keys)
     fix = "Write one complete JSON object a line."
-    for number, line in source.lines():
-        if not line.strip():
-            continue
+
+    def parsed(line: str) -> dict[str, Any]:
         try:
             cells = decoder.decode(line.rstrip())
         except json.JSONDecodeError as error:
-            raise source.error(
-                f"bad JSON at character {error.pos + 1} ({error.msg}). {fix}", number
-            ) from None
+            return BadCells({}, f"bad JSON at character {error.pos + 1} ({error.msg}). {fix}")
         except (ValueError, RecursionError) as error:
-            raise source.error(f"bad JSON ({error}). {fix}", number) from None
-        if not isinstance(cells, dict):
-            raise source.error(f"this is not a JSON object. {fix}", number)
-        yield number, cells
+            return BadCells({}, f"bad JSON ({error}). {fix}")
+        return cells if isinstance(cells, dict) else BadCells({}, f"this is not a JSON object. {fix}")
+
+    return ((number, parsed(line)) for number, line in source.lines() if line.strip())
 
 
 @contextmanager

@@ -5,12 +5,16 @@ import logging
 from collections import deque
 from collections.abc import Iterator
 
-from tactful_gateway.cli.tables.grid import filled_width
+from tactful_gateway.cli.tables.grid import Cells, filled_width
 from tactful_gateway.cli.tables.source import Source
 
 # Also bounds how far an unclosed quote is followed.
 MAX_QUOTED_CHARACTERS = 1 << 24
 csv.field_size_limit(max(csv.field_size_limit(), MAX_QUOTED_CHARACTERS))
+_UNCLOSED = (
+    f"a quoted cell does not end at a closing quote within {MAX_QUOTED_CHARACTERS:,} characters. "
+    "Put quotes round the whole cell and double those inside it."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +25,7 @@ def quoted(text: str) -> str:
 
 def split_rows(
     source: Source, lines: Iterator[tuple[int, str]], delimiter: str, width: int, padded: bool
-) -> Iterator[tuple[int, list[str]]]:
+) -> Iterator[Cells]:
     """`width` is the number of cells in the header; `padded` says that a space follows each delimiter."""
     put_back: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
@@ -73,17 +77,13 @@ def split_rows(
         except csv.Error:
             cells = None
         number, first_line = taken[0]
-        if quotes_are_text(cells):
+        is_literal = quotes_are_text(cells)
+        problem = _UNCLOSED if cells is None and not is_literal else None
+        if cells is None or is_literal:
             put_back.extendleft(reversed(taken[1:]))
             cells = split_literally(first_line)
-        if cells is None:
-            raise source.error(
-                f"a quoted cell does not end at a closing quote within {MAX_QUOTED_CHARACTERS:,} characters. "
-                "Put quotes round the whole cell and double those inside it.",
-                number,
-            )
         if filled_width(cells) or _is_blank_text(first_line, cells):
-            yield number, cells
+            yield number, cells, problem
 
 
 def _is_blank_text(line: str, cells: list[str]) -> bool:

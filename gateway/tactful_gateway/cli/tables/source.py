@@ -16,6 +16,14 @@ from tactful.errors import InvalidInputError
 Record = tuple[int, dict[str, Any]]  # a line number and that row's cells
 
 
+class BadCells(dict[str, Any]):
+    """What could be made of a row that cannot be trusted. The rows after it can be."""
+
+    def __init__(self, cells: dict[str, Any], problem: str) -> None:
+        super().__init__(cells)
+        self.problem = problem
+
+
 @dataclass(frozen=True)
 class Contents:
     columns: list[str]

@@ -5,14 +5,16 @@ import os
 import secrets
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
+from types import MappingProxyType
 from typing import IO, Any
 
 from tactful.errors import InvalidInputError
-from tactful_gateway.cli.tables.columns import comparable
-from tactful_gateway.cli.tables.formats import choose_format
+from tactful_gateway.cli.tables.columns import free_names
+from tactful_gateway.cli.tables.formats import FORMATS, choose_format
 from tactful_gateway.cli.tables.target import Target, UnwritableRowError, WriteRow
 
 RESULT_PREFIX = "tactful_"
@@ -51,20 +53,29 @@ def open_output(
     *,
     format: str | None = None,
     overwrite: bool = False,
+    optional_columns: Mapping[str, type] = MappingProxyType({}),
+    sole_writer: bool = False,
 ) -> AbstractContextManager[Writer]:
-    """Opens `path`, or standard output for None or "-"."""
+    """Opens `path`, or standard output for None or "-".
+
+    Plain text leaves `optional_columns` out. A `sole_writer` takes over what a killed one left.
+    """
     path = None if path == Path("-") else path
     name = str(path or "standard output")
     file_format, gzipped = choose_format(name, format or (None if path else "jsonl"))
     if path:
-        _refuse_existing(path, overwrite)
-    result_names = _free_names(input_columns, result_columns)
+        refuse_existing(path, overwrite)
+    if file_format is not FORMATS["txt"]:
+        result_columns = {**result_columns, **optional_columns}
+    result_names = free_names(input_columns, result_columns, RESULT_PREFIX)
     result_types = {result_names[column]: kind for column, kind in result_columns.items()}
 
     @contextmanager
     def opened() -> Iterator[Writer]:
         with ExitStack() as stack:
-            stream: Any = stack.enter_context(_atomic_file(path, overwrite)) if path else sys.stdout.buffer
+            stream: Any = sys.stdout.buffer
+            if path:
+                stream = stack.enter_context(atomic_file(path, overwrite, sole_writer))
             stack.callback(stream.flush)
             if gzipped:
                 # With no name and no time in it, equal results are equal files.
@@ -75,30 +86,25 @@ def open_output(
     return opened()
 
 
-def _free_names(input_columns: Sequence[str], result_columns: Mapping[str, type]) -> dict[str, str]:
-    taken = set(map(comparable, input_columns))
-    names = {}
-    for column in result_columns:
-        name = column
-        while comparable(name) in taken:
-            name = RESULT_PREFIX + name
-        taken.add(comparable(name))
-        names[column] = name
-    return names
-
-
-def _refuse_existing(path: Path, overwrite: bool) -> None:
+def refuse_existing(path: Path, overwrite: bool) -> None:
     if path.exists() and not path.is_file():
         raise InvalidInputError(f"{path}: this is a folder or a device. Name a file.")
     if path.exists() and not overwrite:
         raise InvalidInputError(f"{path}: the file exists. Choose another name, or pass --overwrite.")
 
 
+def hidden_beside(path: Path, suffix: str) -> Path:
+    """A name that belongs to this file alone, however long its own is."""
+    final = path.resolve()
+    return final.with_name(f".{final.name[:50]}.{zlib.crc32(os.fsencode(final.name)):08x}.{suffix}")
+
+
 @contextmanager
-def _atomic_file(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
+def atomic_file(path: Path, overwrite: bool, sole_writer: bool = False) -> Iterator[IO[bytes]]:
     final = path.resolve()  # write through a link, not over it
-    partial = final.with_name(f".{final.name[:50]}.{secrets.token_hex(4)}.partial")
+    partial = hidden_beside(path, "partial" if sole_writer else f"{secrets.token_hex(4)}.partial")
     try:
+        partial.unlink(missing_ok=True)
         stream = partial.open("xb")
     except OSError as error:
         raise InvalidInputError(f"{path}: cannot be written ({error.strerror}). Check the folder.") from None
@@ -109,7 +115,7 @@ def _atomic_file(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        _refuse_existing(path, overwrite)  # it may have appeared while the job ran
+        refuse_existing(path, overwrite)  # it may have appeared while the job ran
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)

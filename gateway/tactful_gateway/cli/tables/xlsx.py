@@ -52,8 +52,8 @@ def read(source: Source, wanted: WantedColumns) -> Contents:
                 if len(sheets) > 1:
                     logger.warning('%s: only the sheet "%s" is read.', source.name, sheet.title)
                 columns = grid.name_columns(source, above, header)
-                filled = ((line, cells) for line, cells in rows if grid.filled_width(cells))
-                contents = grid.contents(source, columns, filled, fix="Name the extra columns.")
+                filled = ((line, cells, None) for line, cells in rows if grid.filled_width(cells))
+                contents = grid.contents(columns, filled, fix="Name the extra columns.")
                 return replace(contents, last_line=last_row)
             above.append(header)
         searched += enumerate(above, 1)
