@@ -2,7 +2,19 @@
 
 import typer
 
-from tactful_gateway.cli import commands, detector, evaluate, rewriting, serve, toxicity, train  # noqa: F401
+from tactful_gateway.cli import (  # noqa: F401 - importing a module adds its commands
+    commands,
+    detector,
+    evaluate,
+    invariance,
+    metrics,
+    people,
+    quality,
+    rewriting,
+    serve,
+    toxicity,
+    train,
+)
 
 app = typer.Typer(
     help="Finds toxic text, offers a civil rewrite, scores rewrites and detects machine-written text.",

@@ -7,10 +7,11 @@ from tactful.errors import InvalidInputError, MissingExtraError, TactfulError
 
 # The extra that brings each library that a command may import first.
 _EXTRA_WITH = {
-    **dict.fromkeys(["typer", "pydantic", "numpy", "regex", "tqdm", "platformdirs"], "cpu"),
+    **dict.fromkeys(["typer", "pydantic", "numpy", "regex", "tqdm", "platformdirs", "portalocker"], "cpu"),
     **dict.fromkeys(["onnxruntime", "tokenizers", "safetensors", "filelock"], "cpu"),
     **dict.fromkeys(["torch", "transformers"], "train"),
-    **dict.fromkeys(["sklearn", "sacrebleu"], "evaluate"),
+    **dict.fromkeys(["sklearn", "sacrebleu", "scipy", "pandas", "nltk", "matplotlib", "jinja2"], "evaluate"),
+    **dict.fromkeys(["krippendorff", "crowdkit", "gensim", "tabulate"], "evaluate"),
 }
 
 

@@ -2,4 +2,4 @@
 
 import typer
 
-app = typer.Typer(help="Measures a model on labelled files.", no_args_is_help=True)
+app = typer.Typer(help="Measures systems, models, metrics and raters.", no_args_is_help=True)
