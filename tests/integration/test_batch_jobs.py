@@ -124,12 +124,23 @@ def test_a_job_does_not_resume_under_another_policy_or_beside_another_job(faulty
 @pytest.mark.parametrize(
     ("name", "rows", "causes"),
     [
-        ("in.csv", ["id,text", "1,a", "2,secret, more", '3,"secret" b', "4," + "x" * 100_001, "5,boom", "6,z"],
-         ["line 3: 3 cells", "line 4: a quoted cell", "line 5: the text has 100,001", "line 6: BatchToxicity"]),
-        ("in.jsonl", ['{"text": "a"}', '{"text": "secret', '{"text": ["secret"]}', '{"id": 1}', '{"text": "z"}'],
-         ["line 2: bad JSON", "line 3: \"text\" is not a string", "line 4: the key"]),
+        (
+            "in.csv",
+            ["id,text", "1,a", "2,secret, more", '3,"secret" b', "4," + "x" * 100_001, "5,boom", "6,z"],
+            [
+                "line 3: 3 cells",
+                "line 4: a quoted cell",
+                "line 5: the text has 100,001",
+                "line 6: BatchToxicity",
+            ],
+        ),
+        (
+            "in.jsonl",
+            ['{"text": "a"}', '{"text": "secret', '{"text": ["secret"]}', '{"id": 1}', '{"text": "z"}'],
+            ["line 2: bad JSON", 'line 3: "text" is not a string', "line 4: the key"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_bad_row_gets_its_own_error(faulty, tmp_path, caplog, name, rows, causes):
     faulty.faults = {"boom": RuntimeError("secret")}
     outcome = run("toxicity", saved(tmp_path, name, *rows))

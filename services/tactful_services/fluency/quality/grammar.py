@@ -1,4 +1,4 @@
-"""What a Russian dictionary knows of a word. Words in other alphabets are neither misspelt nor of any kind."""
+"""What a Russian dictionary knows of a word. Other words are neither misspelt nor of any kind."""
 
 import functools
 

@@ -1,5 +1,6 @@
 """Serves the judge: the chances of a good style, meaning and fluency, multiplied."""
 
+import logging
 from collections.abc import Sequence, Sized
 
 import numpy as np
@@ -16,14 +17,17 @@ from tactful_services.text.words import has_content
 
 ARCHITECTURE = "quality"
 CRITERIA = ["style", "content", "fluency"]
+ALONE, WITH_REFERENCE = "alone", "with_reference"
+
+logger = logging.getLogger(__name__)
 
 
-def variant_of(evidence: Evidence) -> str:
-    return "with_reference" if evidence.reference else "alone"
+def vector_of(evidence: Evidence) -> np.ndarray:
+    return np.frombuffer(evidence.vector, "<f4")
 
 
 def acceptance(rows: np.ndarray, heads: np.ndarray) -> np.ndarray:
-    """`heads` has a row for each criterion: a weight for each feature, and then the bias."""
+    """A row is the features and then the vector. Each criterion's head has their weights, and then a bias."""
     logits = np.einsum("ij,kj->ik", rows, heads[:, :-1]) + heads[:, -1]
     return np.prod(0.5 + 0.5 * np.tanh(0.5 * logits), axis=1)
 
@@ -32,22 +36,33 @@ class QualityJudge:
     def __init__(self, config: Config) -> None:
         path = config.fluency.quality_model
         source = Source.named("fluency", str(path)) if path else Source.shipped("fluency", "quality")
-        self._weights = source.trained_weights()
-        if self._weights.architecture != ARCHITECTURE:
+        if source.kind != "trained" or (weights := source.trained_weights()).architecture != ARCHITECTURE:
             raise SetupError(f"{source.name} was not written by `tactful train quality`")
-        self._habits = Habits(self._weights.tensors["drops"], self._weights.tensors["seen"])
-        sample = features(Evidence(reference="-"), self._habits)
-        if list(sample) != self._weights.settings["features"]:
+        self._tensors, self._vector_model = weights.tensors, weights.settings["vector_model"]
+        self._habits = Habits(self._tensors["drops"], self._tensors["seen"])
+        if list(features(Evidence(reference="да"), self._habits)) != weights.settings["features"]:
             raise SetupError(f"{source.name} is from another version of Tactful; train it again")
+        self._has_warned = False
         self.info = ModelInfo(name=source.name, revision=local_revision(source.location))
 
     def plan(self, evidence: Evidence) -> Plan:
         """There is no graph to run. The one piece only tells the scheduler what the item cost."""
-        row = np.array([list(features(evidence, self._habits).values())], float)
-        quality = acceptance(row, self._weights.tensors[variant_of(evidence)])[0]
+        row = np.concatenate([list(features(evidence, self._habits).values()), self._vector(evidence)])
+        quality = acceptance(row[None], self._tensors[WITH_REFERENCE if evidence.reference else ALONE])[0]
         # No rated rewrite was empty, so the weights cannot know what people make of one.
         is_lost = has_content(evidence.source) and not has_content(evidence.output)
         return Plan([evidence.source.split()], lambda _: Assessment(quality=0 if is_lost else quality))
 
     def run(self, pieces: Sequence[Sized]) -> list[None]:
         return [None] * len(pieces)
+
+    def _vector(self, evidence: Evidence) -> np.ndarray:
+        if evidence.vector_model == self._vector_model:
+            return vector_of(evidence)
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                "`quality` was trained on the vectors of %s, and does without another model's.",
+                self._vector_model,
+            )
+        return self._tensors["mean_vector"]

@@ -16,13 +16,21 @@ from tactful.v1.fluency_pb2 import Evidence
 from tactful_services.fluency.quality import habits
 from tactful_services.fluency.quality.features import features
 from tactful_services.fluency.quality.habits import Habits, words_of
-from tactful_services.fluency.quality.model import ARCHITECTURE, CRITERIA, acceptance
+from tactful_services.fluency.quality.model import (
+    ALONE,
+    ARCHITECTURE,
+    CRITERIA,
+    WITH_REFERENCE,
+    acceptance,
+    vector_of,
+)
 from tactful_services.runtime.weights import TaskWeights
 
 Pairs = Sequence[tuple[str, Sequence[str]]]
 _FOLDS = 5
 _LONGEST_REPLACEMENT = 4  # in words
 _STRENGTH = 0.01
+_VECTOR_SCALE = 6  # its length, where each feature has a spread of 1
 
 
 def train(pairs: Pairs, rewrites: Sequence[Evidence], verdicts: np.ndarray, output: Path) -> dict[str, float]:
@@ -37,24 +45,27 @@ def train(pairs: Pairs, rewrites: Sequence[Evidence], verdicts: np.ndarray, outp
     found = [features(item, learned) for item in rewrites]
     names = list(found[referenced.argmax()])
     rows = np.array([[item.get(name, 0) for name in names] for item in found], float)
+    vectors = np.array(list(map(vector_of, rewrites)))
+    tensors["mean_vector"] = vectors.mean(axis=0)
     variants: dict[str, tuple[Any, int]] = {
-        "alone": (slice(None), len(features(Evidence(), learned))),
-        "with_reference": (referenced, len(names)),
+        ALONE: (slice(None), len(features(Evidence(), learned))),
+        WITH_REFERENCE: (referenced, len(names)),
     }
     validated = {}
     for name, (chosen, width) in variants.items():
-        own, truth = rows[chosen, :width], verdicts[chosen]
-        tensors[name], held_out = _fit_heads(own, truth), np.zeros(len(own))
+        own, truth = np.hstack([rows[chosen, :width], vectors[chosen]]), verdicts[chosen]
+        tensors[name], held_out = _fit_heads(own, truth, width), np.zeros(len(own))
         for fitted, tested in GroupKFold(_FOLDS).split(own, groups=sources[chosen]):
-            held_out[tested] = acceptance(own[tested], _fit_heads(own[fitted], truth[fitted]))
+            held_out[tested] = acceptance(own[tested], _fit_heads(own[fitted], truth[fitted], width))
         validated[name] = round(float(spearmanr(held_out, truth.prod(axis=1)).statistic), 4)
-    settings = {"features": names, "validated_spearman": validated}
+    settings = {"features": names, "vector_model": rewrites[0].vector_model, "validated_spearman": validated}
     TaskWeights("fluency", ARCHITECTURE, "", None, CRITERIA, settings, tensors).save(output)
     return validated
 
 
-def _fit_heads(rows: np.ndarray, verdicts: np.ndarray) -> np.ndarray:
+def _fit_heads(rows: np.ndarray, verdicts: np.ndarray, width: int) -> np.ndarray:
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
+    spread[width:] = 1 / _VECTOR_SCALE
     # Each row counts as a yes and as a no, in the shares of its rating.
     twice, answers = np.tile((rows - mean) / spread, (2, 1)), np.repeat([1, 0], len(rows))
     heads = []
