@@ -24,6 +24,7 @@ class Batch:
     def __init__(self, gateway: Gateway, config: Config) -> None:
         self._gateway = gateway
         self._patience = config.service_timeout_seconds
+        self._settings = config.settings_digest
 
     async def Run(
         self, requests: AsyncIterable[RunRequest], context: Any = None
@@ -37,9 +38,10 @@ class Batch:
             with recorded(f"Batch{name.title()}"), priority.setting(priority.is_batch, True):
                 if not name:
                     raise InvalidInputError("the message holds no call that this server knows")
-                return RunResponse(**{name: await self._whole(name, getattr(request, name))})
+                answer = {name: await self._whole(name, getattr(request, name))}
         except TactfulError as error:
-            return RunResponse(failure=Failure(code=error.code.name, message=str(error)))
+            answer = {"failure": Failure(code=error.code.name, message=str(error))}
+        return RunResponse(**answer, settings=self._settings)
 
     async def _whole(self, name: str, request: Any) -> Any:
         first, *others = [await self._part(name, part) for part in _parts(request)]

@@ -35,7 +35,6 @@ class Gateway:
         self._checks = config.checks
         self._policies = Policies(config.policies)
         self._check_languages = config.check_languages
-        self._settings = config.settings_digest
 
     def moderator(self, policy: str) -> Moderator:
         return Moderator(self._services, self._checks, self._policies.named(policy))
@@ -103,7 +102,6 @@ class Gateway:
             unavailable=[name for name, models in zip(names, held, strict=True) if not models],
             other_models=[model for models in held for model in models[1:]],
             formula=FORMULA,
-            settings=self._settings,
         )
 
     async def _describe(self, service: ServiceName) -> list[ModelInfo]:

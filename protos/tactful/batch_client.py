@@ -51,6 +51,10 @@ class BatchClient(AsyncClient):
             for item in (await self._call("perplexity", request)).results
         ]
 
+    async def settings(self) -> str:
+        """A digest of the gateway's policies, checks and methods."""
+        return (await self._exchange(RunRequest(info={}))).settings
+
     async def close(self) -> None:
         if self._reading:
             self._reading.cancel()

@@ -116,7 +116,6 @@ class Info:
     unavailable: list[str]
     other_models: list[ModelInfo]
     formula: str
-    settings: str
 
 
 def as_plain(result: Any) -> dict[str, Any]:

@@ -95,9 +95,7 @@ def speed(arguments, folder):
     started = time.perf_counter()
     score(sample)
     theirs = len(sample) / (time.perf_counter() - started)
-    print(
-        f"  the usual script, loading left out: {theirs:,.2f} pairs/s on {len(sample):,}; {ours / theirs:.1f}x"
-    )
+    print(f"  usual script, without loading: {theirs:,.2f} pairs/s on {len(sample):,}; {ours / theirs:.1f}x")
 
 
 @contextlib.contextmanager
@@ -138,9 +136,7 @@ def latency(arguments, folder):
     with running() as server, Client(server.address) as client:
         client.moderate(texts)
         alone = p95s(client)
-        print(
-            f"Moderate p95, {len(texts)} calls:", *(f"{kind} {ms:.1f} ms" for kind, ms in alone.items())
-        )
+        print(f"Moderate p95, {len(texts)} calls:", *(f"{kind} {ms:.1f} ms" for kind, ms in alone.items()))
         for name in ("score", "toxicity"):
             with job_running(server.address, name, folder) as chunks:
                 before, busy = chunks(), p95s(client)

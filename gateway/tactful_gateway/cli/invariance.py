@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 import typer
 
+from tactful import BatchClient
 from tactful.errors import InvalidInputError
 from tactful_gateway.cli import datasets, evaluate
 from tactful_gateway.cli.commands import Column, Format, settings_for
@@ -119,7 +120,7 @@ async def _by_training(
     if features == "embeddings":
         async with open_client(server, settings, ["embedding"]) as client:
             info = await client.info()
-            run |= {"models": {"embedding": provenance(info, ["embedding"])["models"]["embedding"]}}
+            run |= {"models": {"embedding": (await provenance(client, ["embedding"]))["models"]["embedding"]}}
             if settings.check_languages:
                 used = [model for model in info.models if model.service == "embedding"]
                 languages.check_vocabularies(used, (text for own in inputs for text in own))
@@ -143,7 +144,7 @@ def _mostly_cyrillic(texts: Sequence[str]) -> bool:
     return 2 * sum(map(languages.is_cyrillic, texts)) > len(texts)
 
 
-async def _embedded(client: Any, texts: Sequence[str]) -> np.ndarray:
+async def _embedded(client: BatchClient, texts: Sequence[str]) -> np.ndarray:
     parts = [
         np.array(
             [item.embedding for item in await client.embed(texts[start : start + _TEXTS_AT_ONCE])], np.float32

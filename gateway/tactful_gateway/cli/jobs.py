@@ -19,7 +19,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from tqdm import tqdm
 
-from tactful import AsyncClient
+from tactful import BatchClient
 from tactful.errors import InvalidInputError, TactfulError
 from tactful.results import as_plain
 from tactful_gateway.cli.datasets import Roles
@@ -112,17 +112,17 @@ class _Job:
         ]
         self._roles = [*task.columns, *optional]
 
-    async def describe(self, client: AsyncClient) -> dict[str, Any]:
+    async def describe(self, client: BatchClient) -> dict[str, Any]:
         # This loads any model that is loaded on demand, and makes a bad option one error, not one a row.
         await self._task.call(client, *(["?"] for _ in self._roles))
         columns = {role: self._rows.roles[role] for role in self._roles}
         return {
             **self._task.options,
             "columns": columns,
-            **provenance(await client.info(), self._task.services),
+            **await provenance(client, self._task.services),
         }
 
-    async def process(self, client: AsyncClient) -> None:
+    async def process(self, client: BatchClient) -> None:
         rows = self._rows
         with tqdm(total=rows.count, unit=" rows", disable=None if rows.name else True, delay=0.5) as progress:
             async with contextlib.aclosing(self._finished(client)) as finished:
@@ -134,7 +134,7 @@ class _Job:
                     progress.update(len(chunk))
             progress.total = self.written
 
-    async def _finished(self, client: AsyncClient) -> AsyncGenerator[tuple[list[Row], list[Result]], None]:
+    async def _finished(self, client: BatchClient) -> AsyncGenerator[tuple[list[Row], list[Result]], None]:
         pending: deque[tuple[list[Row], str, asyncio.Future[list[Result]]]] = deque()
 
         async def oldest() -> tuple[list[Row], list[Result]]:
@@ -158,11 +158,11 @@ class _Job:
                 call.cancel()
             await asyncio.gather(*(call for *_, call in pending), return_exceptions=True)
 
-    async def _results(self, client: AsyncClient, chunk: list[Row]) -> list[Result]:
+    async def _results(self, client: BatchClient, chunk: list[Row]) -> list[Result]:
         found = iter(await self._of_good_rows(client, [row for row in chunk if not row.problem]))
         return [{ERROR: row.problem} if row.problem else next(found) for row in chunk]
 
-    async def _of_good_rows(self, client: AsyncClient, rows: list[Row]) -> list[Result]:
+    async def _of_good_rows(self, client: BatchClient, rows: list[Row]) -> list[Result]:
         """Halves a call that fails, down to the rows that are the cause."""
         try:
             lists = ([row.fields[role] for row in rows] for role in self._roles)

@@ -78,7 +78,7 @@ class _Measurer:
         cosine = word_cosine(self.word_vectors, texts) if self.word_vectors else None
         extras = Extras(self.bertscore, self.perplexity or bool(self.language_model), cosine)
         async with open_client(self.server, settings, SCORERS) as client:
-            run = provenance(await client.info(), SCORERS)
+            run = await provenance(client, SCORERS)
             named = tqdm(
                 groups.items(), unit=" systems", disable=None if len(groups) > 1 else True, delay=0.5
             )

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from tactful import Info
+from tactful import BatchClient
 from tactful.errors import UnavailableError
 
 
@@ -11,8 +11,9 @@ def model_record(model: Any) -> dict[str, str]:
     return {name: getattr(model, name) for name in ("name", "revision", "precision", "device")}
 
 
-def provenance(info: Info, services: Collection[str]) -> dict[str, Any]:
+async def provenance(client: BatchClient, services: Collection[str]) -> dict[str, Any]:
     """Of these services only, so that a job is the same in process and against a server."""
+    info = await client.info()
     if down := [name for name in info.unavailable if name in services]:
         raise UnavailableError(f"these services do not answer: {', '.join(down)}")
     models = [item for item in info.models + info.other_models if item.service.split("/")[0] in services]
@@ -22,7 +23,7 @@ def provenance(info: Info, services: Collection[str]) -> dict[str, Any]:
             item.service: model_record(item) for item in sorted(models, key=lambda item: item.service)
         },
         "formula": info.formula,
-        "settings": info.settings,
+        "settings": await client.settings(),
     }
 
 

@@ -33,7 +33,7 @@ def quality(
     if not ((verdicts >= 0) & (verdicts <= 1)).all():
         raise InvalidInputError(f"each of {', '.join(CRITERIA)} must be from 0 to 1 in every row")
     parallel = [pair for file in pairs for pair in datasets.read_pairs(file, encoding)]
-    triples = [rewrite.triple for item in rated for rewrite in item.rewrites]
+    triples, verdicts = recipe.with_decoys([row.triple for item in rated for row in item.rewrites], verdicts)
 
     async def gather() -> list[Evidence]:
         async with open_services(load_config(config), SCORERS) as services:

@@ -103,7 +103,9 @@ class RewriteFile:
             return rows, opened.roles
 
     def _system(self, row: Row) -> str:
-        return row.fields.get("system", "").strip() or "output"
+        if not (system := row.fields.get("system", "output").strip()):
+            raise InvalidInputError(f"{self.path}, line {row.line}: the system has no name")
+        return system
 
     def _from_files(self, rows: list[Row], outputs: Sequence[str]) -> Systems:
         found: Systems = {}

@@ -138,6 +138,6 @@ def export(
             continue
         print(name, exported(source, settings.wanted_precision, settings.cache_dir), sep="\t")
         if for_metrics := Source.for_metrics(name, settings):
-            print(name, exported(for_metrics, settings.wanted_precision, settings.cache_dir), sep="\t")
+            print(name, exported(for_metrics, for_metrics.precision(settings), settings.cache_dir), sep="\t")
         if settings.device == "cpu":  # A GPU's export may be made on a machine without one.
             load_servicer(name, settings).close()

@@ -1,5 +1,6 @@
 """What Score adds to a comparison: `quality`, the raw scores, and the check of languages."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from tactful.v1.fluency_pb2 import Evidence
@@ -13,9 +14,16 @@ SCORERS: list[ServiceName] = ["toxicity", "embedding", "fluency"]
 Triple = tuple[str, str, str]  # a source, an output, and a reference or ""
 
 
+def _tidy(text: str) -> str:
+    """A Mac may save "й" as two code points."""
+    composed = unicodedata.normalize("NFC", text).strip()
+    return composed if len(composed) <= len(text) else text  # a few rare letters grow, perhaps past the limit
+
+
 async def gather_evidence(services: Services, triples: Sequence[Triple]) -> list[tuple[Comparison, Evidence]]:
     """All that the quality judge is shown, in training and in serving."""
-    references = [reference for *_, reference in triples if reference.strip()]
+    triples = [(_tidy(source), _tidy(output), _tidy(reference)) for source, output, reference in triples]
+    references = [reference for *_, reference in triples if reference]
     embedder, *_ = await services.describe("embedding")
     findings = await examine(services, [triple[:2] for triple in triples], references=references)
 
@@ -32,7 +40,7 @@ async def gather_evidence(services: Services, triples: Sequence[Triple]) -> list
             vector=findings.vectors[output].astype("<f4").tobytes(),
             vector_model=embedder.name,
         )
-        if reference.strip():
+        if reference:
             evidence.reference = reference
             evidence.reference_cosine = findings.cosine(reference, output)
             evidence.reference_source_cosine = findings.cosine(reference, source)

@@ -30,7 +30,7 @@ class RunRequest(_message.Message):
     def __init__(self, toxicity: _Optional[_Union[_gateway_pb2.ToxicityRequest, _Mapping]] = ..., moderate: _Optional[_Union[_gateway_pb2.ModerateRequest, _Mapping]] = ..., rewrite: _Optional[_Union[_gateway_pb2.RewriteRequest, _Mapping]] = ..., embed: _Optional[_Union[_gateway_pb2.EmbedRequest, _Mapping]] = ..., score: _Optional[_Union[_gateway_pb2.ScoreRequest, _Mapping]] = ..., detect: _Optional[_Union[_gateway_pb2.DetectRequest, _Mapping]] = ..., info: _Optional[_Union[_gateway_pb2.InfoRequest, _Mapping]] = ..., match: _Optional[_Union[_embedding_pb2.MatchRequest, _Mapping]] = ..., perplexity: _Optional[_Union[_fluency_pb2.PerplexityRequest, _Mapping]] = ...) -> None: ...
 
 class RunResponse(_message.Message):
-    __slots__ = ("toxicity", "moderate", "rewrite", "embed", "score", "detect", "info", "match", "perplexity", "failure")
+    __slots__ = ("toxicity", "moderate", "rewrite", "embed", "score", "detect", "info", "match", "perplexity", "failure", "settings")
     TOXICITY_FIELD_NUMBER: _ClassVar[int]
     MODERATE_FIELD_NUMBER: _ClassVar[int]
     REWRITE_FIELD_NUMBER: _ClassVar[int]
@@ -41,6 +41,7 @@ class RunResponse(_message.Message):
     MATCH_FIELD_NUMBER: _ClassVar[int]
     PERPLEXITY_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
     toxicity: _gateway_pb2.ToxicityResponse
     moderate: _gateway_pb2.ModerateResponse
     rewrite: _gateway_pb2.RewriteResponse
@@ -51,7 +52,8 @@ class RunResponse(_message.Message):
     match: _embedding_pb2.MatchResponse
     perplexity: _fluency_pb2.PerplexityResponse
     failure: Failure
-    def __init__(self, toxicity: _Optional[_Union[_gateway_pb2.ToxicityResponse, _Mapping]] = ..., moderate: _Optional[_Union[_gateway_pb2.ModerateResponse, _Mapping]] = ..., rewrite: _Optional[_Union[_gateway_pb2.RewriteResponse, _Mapping]] = ..., embed: _Optional[_Union[_gateway_pb2.EmbedResponse, _Mapping]] = ..., score: _Optional[_Union[_gateway_pb2.ScoreResponse, _Mapping]] = ..., detect: _Optional[_Union[_gateway_pb2.DetectResponse, _Mapping]] = ..., info: _Optional[_Union[_gateway_pb2.InfoResponse, _Mapping]] = ..., match: _Optional[_Union[_embedding_pb2.MatchResponse, _Mapping]] = ..., perplexity: _Optional[_Union[_fluency_pb2.PerplexityResponse, _Mapping]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ...) -> None: ...
+    settings: str
+    def __init__(self, toxicity: _Optional[_Union[_gateway_pb2.ToxicityResponse, _Mapping]] = ..., moderate: _Optional[_Union[_gateway_pb2.ModerateResponse, _Mapping]] = ..., rewrite: _Optional[_Union[_gateway_pb2.RewriteResponse, _Mapping]] = ..., embed: _Optional[_Union[_gateway_pb2.EmbedResponse, _Mapping]] = ..., score: _Optional[_Union[_gateway_pb2.ScoreResponse, _Mapping]] = ..., detect: _Optional[_Union[_gateway_pb2.DetectResponse, _Mapping]] = ..., info: _Optional[_Union[_gateway_pb2.InfoResponse, _Mapping]] = ..., match: _Optional[_Union[_embedding_pb2.MatchResponse, _Mapping]] = ..., perplexity: _Optional[_Union[_fluency_pb2.PerplexityResponse, _Mapping]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., settings: _Optional[str] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ("code", "message")

@@ -187,17 +187,15 @@ class InfoRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class InfoResponse(_message.Message):
-    __slots__ = ("version", "models", "unavailable", "other_models", "formula", "settings")
+    __slots__ = ("version", "models", "unavailable", "other_models", "formula")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     MODELS_FIELD_NUMBER: _ClassVar[int]
     UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
     OTHER_MODELS_FIELD_NUMBER: _ClassVar[int]
     FORMULA_FIELD_NUMBER: _ClassVar[int]
-    SETTINGS_FIELD_NUMBER: _ClassVar[int]
     version: str
     models: _containers.RepeatedCompositeFieldContainer[_model_pb2.ModelInfo]
     unavailable: _containers.RepeatedScalarFieldContainer[str]
     other_models: _containers.RepeatedCompositeFieldContainer[_model_pb2.ModelInfo]
     formula: str
-    settings: str
-    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[_model_pb2.ModelInfo, _Mapping]]] = ..., unavailable: _Optional[_Iterable[str]] = ..., other_models: _Optional[_Iterable[_Union[_model_pb2.ModelInfo, _Mapping]]] = ..., formula: _Optional[str] = ..., settings: _Optional[str] = ...) -> None: ...
+    def __init__(self, version: _Optional[str] = ..., models: _Optional[_Iterable[_Union[_model_pb2.ModelInfo, _Mapping]]] = ..., unavailable: _Optional[_Iterable[str]] = ..., other_models: _Optional[_Iterable[_Union[_model_pb2.ModelInfo, _Mapping]]] = ..., formula: _Optional[str] = ...) -> None: ...

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from tactful.errors import SetupError
 from tactful_services.runtime import weights
-from tactful_services.runtime.config import LABSE, LABSE_REVISION, Config, ServiceName
+from tactful_services.runtime.config import LABSE, LABSE_REVISION, Config, Precision, ServiceName
 from tactful_services.runtime.method_config import PINNED_REVISIONS
 
 GRAPH_FILE = "model.onnx"
@@ -66,6 +66,10 @@ class Source:
         if not settings.model or (settings.model.isalpha() and Path(shipped.location).exists()):
             return shipped
         return cls.named(service, settings.model, settings.revision)
+
+    def precision(self, config: Config) -> Precision:
+        """Perplexity is an exponential, so int8 moves it by several percent."""
+        return "fp32" if self.kind == "likelihood" and not config.precision else config.wanted_precision
 
     def trained_weights(self) -> weights.TaskWeights:
         trained = weights.TaskWeights.load(Path(self.location))

@@ -25,7 +25,7 @@ class Network:
         self._config = config
         self._threads = threads or config.threads
         try:
-            self._load(source, config.wanted_precision)
+            self._load(source, source.precision(config))
         except parity.ParityError as error:
             if config.precision:
                 raise

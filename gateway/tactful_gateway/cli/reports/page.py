@@ -12,7 +12,8 @@ from tactful_gateway.cli.reports.cells import cell, heading
 from tactful_gateway.cli.reports.plots import as_data_url
 from tactful_gateway.evaluation.findings import Findings
 
-_UNIT = re.compile(r"\w+|\W")
+# A space goes with the word after it, or spaces alone would match and chop up a replaced phrase.
+_UNIT = re.compile(r"\s*(?:\w+|\S)|\s+")
 
 
 def as_html(findings: Findings, content: dict[str, Any]) -> str:

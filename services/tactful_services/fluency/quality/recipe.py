@@ -1,5 +1,6 @@
 """Trains the quality judge: people's habits from parallel pairs, then their verdicts from ratings."""
 
+import random
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,14 +28,24 @@ from tactful_services.fluency.quality.model import (
 from tactful_services.runtime.weights import TaskWeights
 
 Pairs = Sequence[tuple[str, Sequence[str]]]
+Triple = tuple[str, str, str]
+_DECOY_SHARE = 0.05
 _FOLDS = 5
 _LONGEST_REPLACEMENT = 4  # in words
 _STRENGTH = 0.01
 _VECTOR_SCALE = 6  # its length, where each feature has a spread of 1
 
 
+def with_decoys(triples: Sequence[Triple], verdicts: np.ndarray) -> tuple[list[Triple], np.ndarray]:
+    """Adds sources with another source's output. Rated systems never wrote those, but a gamer would."""
+    rng = random.Random(0)
+    drawn = (rng.sample(triples, 2) for _ in range(int(_DECOY_SHARE * len(triples))))
+    decoys = [(own[0], other[1], own[2]) for own, other in drawn if own[0] != other[0]]
+    return [*triples, *decoys], np.vstack([verdicts, *[[np.nan, 0, np.nan]] * len(decoys)])
+
+
 def train(pairs: Pairs, rewrites: Sequence[Evidence], verdicts: np.ndarray, output: Path) -> dict[str, float]:
-    """`verdicts` has a column for each criterion. Gives Spearman, validated by source."""
+    """`verdicts` has a column for each criterion, NaN where unknown. Gives Spearman, validated by source."""
     sources = np.array([item.source for item in rewrites], object)
     referenced = np.array([bool(item.reference) for item in rewrites])
     if len(set(sources[referenced])) < _FOLDS:
@@ -57,7 +68,9 @@ def train(pairs: Pairs, rewrites: Sequence[Evidence], verdicts: np.ndarray, outp
         tensors[name], held_out = _fit_heads(own, truth, width), np.zeros(len(own))
         for fitted, tested in GroupKFold(_FOLDS).split(own, groups=sources[chosen]):
             held_out[tested] = acceptance(own[tested], _fit_heads(own[fitted], truth[fitted], width))
-        validated[name] = round(float(spearmanr(held_out, truth.prod(axis=1)).statistic), 4)
+        validated[name] = round(
+            float(spearmanr(held_out, truth.prod(axis=1), nan_policy="omit").statistic), 4
+        )
     settings = {"features": names, "vector_model": rewrites[0].vector_model, "validated_spearman": validated}
     TaskWeights("fluency", ARCHITECTURE, "", None, CRITERIA, settings, tensors).save(output)
     return validated
@@ -71,7 +84,7 @@ def _fit_heads(rows: np.ndarray, verdicts: np.ndarray, width: int) -> np.ndarray
     heads = []
     for verdict in verdicts.T:
         model = LogisticRegression(C=_STRENGTH, max_iter=300).fit(
-            twice, answers, np.r_[verdict, 1 - verdict] + 1e-6
+            twice, answers, np.nan_to_num(np.r_[verdict, 1 - verdict]) + 1e-6
         )
         weights = model.coef_[0] / spread
         heads.append([*weights, model.intercept_[0] - weights @ mean])
