@@ -26,7 +26,7 @@ _CLEAN_NAMES = ["text", "sentence", "word", "reference", "neutral_comment1", "po
 def load_servicer(name: ServiceName, config: Config, on_demand: bool = False) -> Any:
     """Exports the model if need be, and warms it up. Imported late: a gateway alone has no ONNX Runtime."""
     servicer = importlib.import_module(f"tactful_services.{name}.service").Servicer(config)
-    if name == "detox" and not on_demand:
+    if name in ("detox", "fluency") and not on_demand:
         servicer.load_for_serving()
     return servicer
 

@@ -15,9 +15,13 @@ from tactful_services.runtime.servicer import ModelServicer
 class Servicer(ModelServicer):
     def __init__(self, config: Config) -> None:
         super().__init__(FluencyJudge(config), config)
-        self._quality = self.serve_too(QualityJudge(config), "quality", config)
+        self._judge = QualityJudge(config)
+        self._quality = self.serve_too(self._judge, "quality", config)
         source = Source.for_metrics("fluency", config)
         self._language_model = source and self.serve_too(LanguageModel(source, config), "perplexity", config)
+
+    def load_for_serving(self) -> None:
+        self._judge.check()
 
     async def Judge(self, request: messages.JudgeRequest, context: Any = None) -> messages.JudgeResponse:
         return messages.JudgeResponse(results=await self.predict(request.texts))

@@ -40,13 +40,20 @@ class QualityJudge:
             raise SetupError(f"{source.name} was not written by `tactful train quality`")
         self._tensors, self._vector_model = weights.tensors, weights.settings["vector_model"]
         self._habits = Habits(self._tensors["drops"], self._tensors["seen"])
-        if list(features(Evidence(reference="да"), self._habits)) != weights.settings["features"]:
-            raise SetupError(f"{source.name} is from another version of Tactful; train it again")
+        self._is_stale = (
+            list(features(Evidence(reference="да"), self._habits)) != weights.settings["features"]
+        )
         self._has_warned = False
         self.info = ModelInfo(name=source.name, revision=local_revision(source.location))
 
+    def check(self) -> None:
+        """Not done on loading, since training a judge again starts this service too."""
+        if self._is_stale:
+            raise SetupError(f"{self.info.name} is from another version of Tactful; train it again")
+
     def plan(self, evidence: Evidence) -> Plan:
         """There is no graph to run. The one piece only tells the scheduler what the item cost."""
+        self.check()
         row = np.concatenate([list(features(evidence, self._habits).values()), self._vector(evidence)])
         quality = acceptance(row[None], self._tensors[WITH_REFERENCE if evidence.reference else ALONE])[0]
         # No rated rewrite was empty, so the weights cannot know what people make of one.
