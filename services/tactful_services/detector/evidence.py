@@ -1,6 +1,6 @@
 """What a trained detector's two parts, the n-grams and the encoder, say about a passage."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +25,6 @@ class Linear(NamedTuple):
         bag = bag_of(text)
         sums = np.einsum("i,ij->j", weighted(bag, self.scales), self.weights[bag.buckets].astype(np.float32))
         return sums * self.steps + self.bias
-
-    def tensors(self) -> dict[str, np.ndarray]:
-        return {f"linear.{name}": np.ascontiguousarray(value) for name, value in self._asdict().items()}
-
-    @classmethod
-    def stored_in(cls, tensors: Mapping[str, np.ndarray]) -> "Linear | None":
-        return cls(*(tensors[f"linear.{name}"] for name in cls._fields)) if "linear.bias" in tensors else None
 
 
 class Witnesses:

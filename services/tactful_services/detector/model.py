@@ -7,15 +7,15 @@ import numpy as np
 
 from tactful.v1.detector_pb2 import Detection
 from tactful.v1.model_pb2 import ModelInfo
-from tactful_services.detector.evidence import Linear, Witnesses
-from tactful_services.detector.judging import FEWEST_WORDS, Calibration, familiarity, words_of
+from tactful_services.detector.branch import SCRIPTS, Branch, script_of
+from tactful_services.detector.evidence import Witnesses
+from tactful_services.detector.judging import FEWEST_WORDS, familiarity, words_of
 from tactful_services.detector.reading import read_passages
 from tactful_services.export.spec import Source, local_revision
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.model import Model, Plan
 from tactful_services.runtime.network import Network
 from tactful_services.runtime.tokens import mean_over
-from tactful_services.runtime.weights import unpack_json
 from tactful_services.text.offsets import Offsets
 
 _CHARACTERS_PER_TOKEN = 4
@@ -31,6 +31,7 @@ def load_detector(config: Config) -> Model:
 @dataclass(frozen=True)
 class _Piece:
     text: str
+    script: str
 
     def __len__(self) -> int:
         return len(self.text) // _CHARACTERS_PER_TOKEN
@@ -48,39 +49,53 @@ class TrainedDetector:
                 service="detector", name=source.name, revision=revision, precision="int8", device="cpu"
             )
         )
-        self._generators: list[str] = weights.settings["generators"]
-        self._witnesses = Witnesses(Linear.stored_in(weights.tensors), encoder, self._generators)
-        self._calibration = Calibration(**weights.settings["calibration"])
-        self._threshold = config.detector.threshold or self._calibration.threshold
-        self._known = frozenset(unpack_json(weights.tensors["vocabulary"]))
+        self._threshold = config.detector.threshold
+        self._branches = {
+            script: Branch.stored_in(weights.tensors, script)
+            for script in SCRIPTS
+            if script in weights.tensors
+        }
+        self._witnesses = {
+            script: Witnesses(branch.linear, encoder, branch.generators)
+            for script, branch in self._branches.items()
+        }
 
     def run(self, pieces: Sequence[_Piece]) -> list[np.ndarray]:
-        return list(self._witnesses.evidence([piece.text for piece in pieces]))
+        by_script = {
+            script: iter(witnesses.evidence(texts))
+            for script, witnesses in self._witnesses.items()
+            if (texts := [piece.text for piece in pieces if piece.script == script])
+        }
+        return [next(by_script[piece.script]) for piece in pieces]
 
     def plan(self, text: str) -> Plan:
-        passages, calibration = read_passages(text), self._calibration
+        passages = read_passages(text)
+        plain = " ".join(passage.plain for passage in passages)
         sizes = [len(passage.plain.split()) for passage in passages]
+        # A script that it was not trained on has no known words, and so gets no verdict.
+        script = own if (own := script_of(plain)) in self._branches else next(iter(self._branches))
+        _, generators, calibration, known_words = self._branches[script]
+        threshold = self._threshold or calibration.threshold
 
         def finish(outputs: list[np.ndarray]) -> Detection:
             if not passages:
-                return _detection(0.5, self._threshold, text, "")
+                return _detection(0.5, threshold, plain, "")
             whole, offsets = np.average(outputs, axis=0, weights=sizes), Offsets(text)
-            plain = " ".join(passage.plain for passage in passages)
-            is_familiar = familiarity(plain, self._known) >= calibration.least_familiarity
+            is_familiar = familiarity(plain, known_words) >= calibration.least_familiarity
             probability = calibration.machine_probability(whole, sum(sizes))
-            result = _detection(probability, self._threshold, plain, "" if is_familiar else "unfamiliar")
+            result = _detection(probability, threshold, plain, "" if is_familiar else "unfamiliar")
             result.passages.extend(
                 offsets.span(*passage.span, calibration.machine_probability(evidence, size))
                 for passage, evidence, size in zip(passages, outputs, sizes, strict=True)
             )
-            if probability > 0.5 and self._generators:
+            if probability > 0.5 and generators:
                 shares = calibration.generator_probabilities(whole)
-                result.generators.update(zip(self._generators, shares.tolist(), strict=True))
+                result.generators.update(zip(generators, shares.tolist(), strict=True))
                 fits = is_familiar and shares.max() >= calibration.least_generator_probability
-                result.generator = self._generators[shares.argmax()] if fits else "unknown"
+                result.generator = generators[shares.argmax()] if fits else "unknown"
             return result
 
-        return Plan([_Piece(passage.plain) for passage in passages], finish)
+        return Plan([_Piece(passage.plain, script) for passage in passages], finish)
 
 
 class HubDetector:

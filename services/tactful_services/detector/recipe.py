@@ -1,14 +1,16 @@
 """Trains a detector: n-grams joined with the encoder, or either of RuATD's two baselines."""
 
+import logging
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 from tactful.errors import InvalidInputError
+from tactful_services.detector.branch import Branch, script_of
 from tactful_services.detector.calibration import calibrate, cases_of
-from tactful_services.detector.evidence import Linear, Witnesses
+from tactful_services.detector.evidence import Witnesses
 from tactful_services.detector.judging import words_of
 from tactful_services.detector.linear import fit_baseline, fit_linear
 from tactful_services.detector.reading import HUMAN, MACHINE, plain_text
@@ -16,7 +18,7 @@ from tactful_services.detector.samples import Document, samples_of
 from tactful_services.export.spec import Source
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.network import Network
-from tactful_services.runtime.weights import TaskWeights, pack_json
+from tactful_services.runtime.weights import TaskWeights
 from tactful_services.training.adapting import Example, Recipe, base_tokens, train_adapters
 from tactful_services.training.data import is_held_out
 from tactful_services.training.options import Options
@@ -26,36 +28,48 @@ Kind = Literal["joined", "ngrams", "encoder", "tfidf"]
 _ENCODER = Recipe("detector", "text", layers=4, window=256, epochs=1)
 _TOKENS_PER_FILE, _TOKENS_PER_ONE_SIDED_FILE = 550_000, 40_000  # for the encoder
 _HELD_OUT_PERCENT = 12
-_KNOWN_WORDS = 30_000
+_KNOWN_WORDS = 20_000
+
+logger = logging.getLogger(__name__)
 
 
 def train(documents: Sequence[Document], kind: Kind, options: Options, config: Config) -> None:
-    seen, unseen = split(documents)
-    generators = sorted({document.author for document in seen} - {HUMAN, MACHINE})
+    splits = split_by_script(documents)
     encoder_file = options.output.with_suffix(".encoder.safetensors")
-    weights, encoder, linear = TaskWeights("detector", "linear", "", None, [], {}, {}), None, None
+    weights, encoder = TaskWeights("detector", "linear", "", None, [], {}, {}), None
     if kind in ("joined", "encoder"):
+        seen = [document for own, _ in splits.values() for document in own]
         train_encoder(seen, replace(options, output=encoder_file))
         source = Source.named("detector", str(encoder_file))
         weights, encoder = source.trained_weights(), Network(source, config)
-    if kind != "encoder":
-        fit, crops = (fit_baseline, 0) if kind == "tfidf" else (fit_linear, 1)
-        linear = fit(samples_of(seen, crops, options.seed), generators, options.seed)
-    finished(weights, linear, encoder, generators, seen, unseen, options.seed).save(options.output)
+    for script, split in splits.items():
+        weights.tensors.update(fit_branch(*split, kind, encoder, options.seed).tensors(script))
+    weights.save(options.output)
     encoder_file.unlink(missing_ok=True)
 
 
-def split(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
-    """For training, and for calibration."""
-    sides: tuple[list[Document], list[Document]] = [], []
+def split_by_script(documents: Sequence[Document]) -> dict[str, tuple[list[Document], list[Document]]]:
+    """For each script with enough texts: those for training, and those for calibration."""
+    splits: dict[str, tuple[list[Document], list[Document]]] = defaultdict(lambda: ([], []))
     for document in documents:
-        if plain_text(document.text):
-            sides[is_held_out(document.story or document.text, _HELD_OUT_PERCENT)].append(document)
-    if any(len({document.author == HUMAN for document in side}) < 2 for side in sides):
+        if plain := plain_text(document.text):
+            splits[script_of(plain)][is_held_out(document.story or document.text, _HELD_OUT_PERCENT)].append(
+                document
+            )
+    usable = {
+        script: split
+        for script, split in splits.items()
+        if all(len({document.author == HUMAN for document in side}) == 2 for side in split)
+    }
+    if not usable:
         raise InvalidInputError(
             "a detector needs texts by people and by machines, at least a hundred of each"
         )
-    return sides
+    for script in splits.keys() - usable.keys():
+        logger.warning(
+            "Left out %d texts in %s script: too few to learn from", sum(map(len, splits[script])), script
+        )
+    return usable
 
 
 def train_encoder(documents: Sequence[Document], options: Options) -> None:
@@ -74,16 +88,17 @@ def train_encoder(documents: Sequence[Document], options: Options) -> None:
     train_adapters(_ENCODER, examples, labels, options)
 
 
-def finished(
-    weights: TaskWeights, linear: Linear | None, encoder: Network | None, generators: list[str],
-    seen: Sequence[Document], unseen: Sequence[Document], seed: int,
-) -> TaskWeights:  # fmt: skip
+def fit_branch(
+    seen: Sequence[Document], unseen: Sequence[Document], kind: Kind, encoder: Network | None, seed: int
+) -> Branch:
+    generators = sorted({document.author for document in seen} - {HUMAN, MACHINE})
+    fit, crops = (fit_baseline, 0) if kind == "tfidf" else (fit_linear, 1)
+    linear = None if kind == "encoder" else fit(samples_of(seen, crops, seed), generators, seed)
     counts = Counter(word for document in seen for word in set(words_of(plain_text(document.text))))
-    known = sorted(counts, key=lambda word: (-counts[word], word))[:_KNOWN_WORDS]
-    cases = list(cases_of(unseen, Witnesses(linear, encoder, generators), seed))
-    calibration = calibrate(cases, generators, frozenset(known))
-    return replace(
-        weights,
-        settings=weights.settings | {"generators": generators, "calibration": calibration._asdict()},
-        tensors=weights.tensors | (linear.tensors() if linear else {}) | {"vocabulary": pack_json(known)},
+    known = frozenset(sorted(counts, key=lambda word: (-counts[word], word))[:_KNOWN_WORDS])
+    calibration = calibrate(
+        list(cases_of(unseen, Witnesses(linear, encoder, generators), seed)), generators, known
     )
+    if kind in ("joined", "ngrams"):  # cheap enough to learn again, from everything
+        linear = fit(samples_of([*seen, *unseen], crops, seed), generators, seed)
+    return Branch(linear, generators, calibration, known)
