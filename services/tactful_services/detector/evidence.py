@@ -16,7 +16,7 @@ _LEAST_PROBABILITY = 1e-6
 class Linear(NamedTuple):
     """Its outputs are the evidence for a machine, then for each generator."""
 
-    scales: np.ndarray  # of each bucket: the rarer, the larger
+    scales: np.ndarray  # how much each bucket counts
     weights: np.ndarray  # int8, a row for each bucket
     steps: np.ndarray  # what one unit of each column is worth
     bias: np.ndarray

@@ -14,18 +14,27 @@ from tactful_services.detector.ngrams import BITS, Bag, bag_of, weighted
 from tactful_services.detector.reading import HUMAN
 from tactful_services.detector.samples import Sample
 
+_SMOOTHING, _LEAST_SCALE = 5, 0.3
 _BASELINE_FEATURES = 50_000
 _BASELINE_DIMENSIONS = 5_000
 
 
 def fit_linear(samples: Sequence[Sample], generators: Sequence[str], seed: int) -> Linear:
     bags = [bag_of(sample.text) for sample in samples]
-    scales = _rarity(_frequencies(bags), len(bags))
+    people, machines = (
+        _SMOOTHING
+        + _frequencies([bag for bag, x in zip(bags, samples, strict=True) if (x.author == HUMAN) == side])
+        for side in (True, False)
+    )
+    # As in NBSVM: an n-gram counts for more the more one side prefers it.
+    scales = (_LEAST_SCALE + np.abs(np.log(machines / people * people.sum() / machines.sum()))).astype(
+        np.float16
+    )
     weights, bias = _fit(
         _matrix(bags, scales),
         samples,
         generators,
-        lambda: LinearSVC(C=0.5, dual=True, tol=0.02, random_state=seed),
+        lambda: LinearSVC(C=1, dual=True, tol=0.02, random_state=seed),
     )
     return _quantised(scales, weights, bias)
 

@@ -62,9 +62,7 @@ def split_by_script(documents: Sequence[Document]) -> dict[str, tuple[list[Docum
         if all(len({document.author == HUMAN for document in side}) == 2 for side in split)
     }
     if not usable:
-        raise InvalidInputError(
-            "a detector needs texts by people and by machines, at least a hundred of each"
-        )
+        raise InvalidInputError("a detector needs a hundred texts each by people and by machines")
     for script in splits.keys() - usable.keys():
         logger.warning(
             "Left out %d texts in %s script: too few to learn from", sum(map(len, splits[script])), script
