@@ -88,7 +88,7 @@ class Checks(Section):
     max_toxicity: Probability = 0.35
     min_cosine: Probability = 0.7
     min_fl: Probability = 0.7
-    min_confidence: float = -10
+    min_confidence: float = -9.3
 
 
 class Config(BaseSettings):
