@@ -74,7 +74,7 @@ def toxicity(client, texts):
 def suggestion(client, texts):
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    offered = [text for text, item in zip(texts, client.toxicity(texts[:400]), strict=False) if item.flagged]
+    offered = [text for text, item in zip(texts, client.toxicity(texts[:2000]), strict=False) if item.flagged]
     name = "google/flan-t5-base"
     tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModelForSeq2SeqLM.from_pretrained(name)
 
