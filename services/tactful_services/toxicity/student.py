@@ -13,6 +13,7 @@ from tactful_services.runtime.config import Config
 from tactful_services.runtime.model import Plan
 from tactful_services.runtime.network import Network
 from tactful_services.runtime.weights import TaskWeights
+from tactful_services.text.lexicon import is_russian
 from tactful_services.toxicity.features import WordVectors, evidence, language_of
 from tactful_services.toxicity.linear import Linear
 from tactful_services.toxicity.scoring import LOGIT_SCALE, OUTPUTS, Assessment, Reading
@@ -93,7 +94,11 @@ class StudentScorer:
         windows = _windows(first, last, _SENTENCE_WINDOW)
         if last - first > _RUN_ON_WORDS:
             rude = (index for index in range(first, last) if words[index] in self._rude)
-            windows += [(max(first, index - _WORDS_BEFORE_A_RUDE_ONE), index + 1) for index in rude]
+            for index in rude:
+                start = max(first, index - _WORDS_BEFORE_A_RUDE_ONE)
+                # Words of the other language are no context: they would only dilute it.
+                is_alone = start < index and is_russian(words[index]) != is_russian(words[index - 1])
+                windows.append((index if is_alone else start, index + 1))
         return windows
 
     def _calibrated(self, piece: Piece, output: np.ndarray) -> np.ndarray:
