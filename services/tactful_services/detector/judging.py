@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tactful_services.runtime.logistic import sigmoid
+
 FEWEST_WORDS = 25
 # Evidence grows surer with length, but not without end: an author's quirks do not average out.
 _USUAL_WORDS, _MOST_WORDS = 100, 400
@@ -22,7 +24,7 @@ class Calibration(NamedTuple):
 
     def machine_probability(self, evidence: np.ndarray, words: int) -> float:
         logit = float(machine_features(evidence, words) @ self.slopes) + self.intercept
-        return float(0.5 + 0.5 * np.tanh(logit / 2))
+        return float(sigmoid(logit))
 
     def generator_probabilities(self, evidence: np.ndarray) -> np.ndarray:
         logits = self.generator_slopes @ evidence[:, 1:]

@@ -4,9 +4,8 @@ import functools
 import re
 from typing import Any
 
-import pymorphy3
-
 from tactful_services.text.alignment import fold
+from tactful_services.text.dictionary import russian_dictionary
 from tactful_services.text.lexicon import is_russian
 
 _KIN = {"INFN": "VERB", "PRTF": "ADJF", "PRTS": "ADJS"}
@@ -16,14 +15,9 @@ _OPEN = "~"
 _PAST_TENSE = re.compile("[аеиу]л[аи]?$")
 
 
-@functools.cache
-def _analyzer() -> Any:
-    return pymorphy3.MorphAnalyzer()
-
-
 @functools.lru_cache(20_000)
 def _parses(word: str) -> list[Any]:
-    parses = _analyzer().parse(word) if is_russian(word) and len(word) < 32 else []
+    parses = russian_dictionary().parse(word) if is_russian(word) and len(word) < 32 else []
     return sorted(parses, key=_is_far_fetched)[:6]
 
 

@@ -34,16 +34,14 @@ class Phrases:
 
     def by_lemma(self, word: str) -> list[Recollection]:
         """Replacements of the word's other forms, inflected to agree as the word does."""
-        found = self._recall(_LEMMA + morphology.lemma(word))
-        return [
-            item._replace(into=into)
-            for item in found
-            if (into := morphology.agree(item.into, word)) is not None
-        ]
+        return self._inflected(_LEMMA + morphology.lemma(word), word)
 
     def by_root(self, word: str) -> list[Recollection]:
         """The same for words of the same part of speech that begin alike, such as misspellings."""
-        found = self._recall(_root_key(word))
+        return self._inflected(_root_key(word), word)
+
+    def _inflected(self, key: str, word: str) -> list[Recollection]:
+        found = self._recall(key)
         return [
             item._replace(into=into)
             for item in found

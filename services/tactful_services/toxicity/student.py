@@ -10,6 +10,7 @@ import numpy as np
 
 from tactful_services.export.spec import Source
 from tactful_services.runtime.config import Config
+from tactful_services.runtime.logistic import sigmoid
 from tactful_services.runtime.model import Plan
 from tactful_services.runtime.network import Network
 from tactful_services.runtime.weights import TaskWeights
@@ -70,16 +71,16 @@ class StudentScorer:
                 discount = min(_MOST_DISCOUNT, _DISCOUNT * math.log(len(windows)))
                 return functools.reduce(np.fmax, (logits[window] for window in windows)) - discount
 
-            scores = _probability(np.fmax(worst(whole), worst(parts)))
+            scores = sigmoid(np.fmax(worst(whole), worst(parts)))
             # A text is toxic if it is so in any way, and what one sentence supports is not the text's.
             scores = np.minimum(scores, scores[0]) + 0 * self._calibration[language_of(plain)][0]
             marks = np.zeros(len(words))
             for (first, last), piece in pieces.items():
                 own = raw[piece][len(OUTPUTS) + 1 :][: last - first]
-                marks[first:last] = np.maximum(marks[first:last], _probability(LOGIT_SCALE * own))
+                marks[first:last] = np.maximum(marks[first:last], sigmoid(LOGIT_SCALE * own))
             return Assessment(
                 scores,
-                [float(_probability(worst(item)[0])) if item else 0.0 for item in by_sentence],
+                [float(sigmoid(worst(item)[0])) if item else 0.0 for item in by_sentence],
                 [
                     (words[index], marks[index])
                     for index in np.flatnonzero(marks >= _LEAST_WORD_SCORE)
@@ -114,7 +115,3 @@ def _windows(first: int, last: int, size: int) -> list[tuple[int, int]]:
         return [(first, last)] if last > first else []
     starts = [*range(first, last - size, size - _OVERLAP), last - size]
     return [(start, start + size) for start in starts]
-
-
-def _probability(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)

@@ -1,13 +1,13 @@
 """What people do when they rewrite: the words that they drop, replace, use and put side by side."""
 
 import functools
-import math
 import zlib
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from tactful_services.runtime.logistic import sigmoid
 from tactful_services.text.alignment import content_words, fold
 
 WEIGHT_SLOTS = 1 << 17
@@ -62,7 +62,7 @@ class Habits:
         self.drop_chance = functools.lru_cache(_CACHED_WORDS)(self._drop_chance)
 
     def _drop_chance(self, word: str) -> float:
-        return 0.5 + 0.5 * math.tanh(0.5 * float(self._weights[ngram_slots(word)].sum()))
+        return float(sigmoid(float(self._weights[ngram_slots(word)].sum())))
 
     def has_seen(self, key: str) -> bool:
         byte, bit = divmod(bit_of(key), 8)

@@ -12,6 +12,7 @@ from tactful_services.export.spec import Source, local_revision
 from tactful_services.fluency.quality.features import features
 from tactful_services.fluency.quality.habits import Habits
 from tactful_services.runtime.config import Config
+from tactful_services.runtime.logistic import sigmoid
 from tactful_services.runtime.model import Plan
 from tactful_services.text.words import has_content
 
@@ -29,7 +30,7 @@ def vector_of(evidence: Evidence) -> np.ndarray:
 def acceptance(rows: np.ndarray, heads: np.ndarray) -> np.ndarray:
     """A row is the features and then the vector. Each criterion's head has their weights, and then a bias."""
     logits = np.einsum("ij,kj->ik", rows, heads[:, :-1]) + heads[:, -1]
-    return np.prod(0.5 + 0.5 * np.tanh(0.5 * logits), axis=1)
+    return np.prod(sigmoid(logits), axis=1)
 
 
 class QualityJudge:
