@@ -6,11 +6,13 @@ import re
 from types import SimpleNamespace
 
 from tactful.v1.toxicity_pb2 import Classification, ClassifyResponse
+from tactful_gateway.batch import Batch
 from tactful_gateway.gateway import Gateway
 from tactful_gateway.live.service import Live
 from tactful_gateway.services import Services
 from tactful_gateway.transport.http.app import build_app
 from tactful_gateway.transport.http.server import serving_http
+from tactful_services.runtime.callers import Keys
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.server import serving
 from tactful_services.text.offsets import Offsets
@@ -74,9 +76,11 @@ def scripted(**settings):
 @contextlib.asynccontextmanager
 async def served(**settings):
     parts = scripted(**settings)
-    app = build_app(parts.gateway, parts.live, parts.config)
+    servicers = {"gateway": parts.gateway, "live": parts.live, "batch": Batch(parts.gateway, parts.config)}
+    keys = Keys(parts.config.api_keys)
+    app = build_app(parts.gateway, parts.live, parts.config, keys)
     async with (
-        serving({"gateway": parts.gateway, "live": parts.live}, parts.config, 0) as port,
+        serving(servicers, parts.config, 0, keys=keys) as port,
         serving_http(app, parts.config, 0, asyncio.Event()) as http_port,
     ):
         parts.address, parts.url = f"127.0.0.1:{port}", f"http://127.0.0.1:{http_port}"

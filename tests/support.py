@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tactful_services.runtime.config import SERVICES
@@ -33,6 +34,20 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.05)
+    return found
+
+
+def metric(address, name):
+    """The sum of the samples whose line starts with `name`."""
+    lines = httpx.get(f"http://{address}/metrics").text.splitlines()
+    return sum(float(line.rpartition(" ")[2]) for line in lines if line.startswith(name))
+
+
 @dataclass
 class Server:
     process: subprocess.Popen
@@ -52,19 +67,19 @@ class Server:
     @property
     def address(self):
         """Waits until the server is serving."""
-        return self._announced(r"Serving \w+ on (\S+)\n")
+        return self._announced(r'Serving \w+ on ([^\s"]+)["\n]')
 
     @property
     def url(self):
         """Of the HTTP side. Waits until the server is serving."""
         assert self.address
-        return self._announced(r"are at (http://\S+)\n")
+        return self._announced(r'are at (https?://[^\s"]+)["\n]')
 
 
 @contextlib.contextmanager
-def running(*arguments, port=0, env=None):
+def running(*arguments, port=0, env=None, program=(TACTFUL,)):
     with tempfile.TemporaryDirectory() as folder, (log_file := Path(folder, "log")).open("w") as log:
-        command = [TACTFUL, "serve", *map(str, arguments), "--port", str(port)]
+        command = [*program, "serve", *map(str, arguments), "--port", str(port)]
         if "--http-port" not in arguments and not any(name in arguments[:1] for name in SERVICES):
             command += ["--http-port", "0"]
         process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | (env or {}))

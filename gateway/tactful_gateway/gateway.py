@@ -17,14 +17,17 @@ from tactful_gateway.rewriting.rewriter import ReadCorpus, Rewriter
 from tactful_gateway.scoring import languages, scorer
 from tactful_gateway.scoring.formulas import FORMULA, mean_scores
 from tactful_gateway.services import Services, together
+from tactful_services.runtime.callers import caller
 from tactful_services.runtime.config import Config, ServiceName
 
 _DESCRIBE_SECONDS = 5
 
 
-def _admitted(texts: Sequence[str], field: str = "texts") -> list[str]:
+def admitted(texts: Sequence[str], field: str = "texts") -> list[str]:
+    """The texts, if they are within a call's limits and the rate of the caller's key."""
     listed = list(texts)
     check_call(listed, field)
+    caller.get().charge(listed)
     return listed
 
 
@@ -32,6 +35,7 @@ class Gateway:
     def __init__(self, services: Services, config: Config, read_corpus: ReadCorpus | None = None) -> None:
         self._rewriter = Rewriter(services, config.methods, read_corpus)
         self._services = services
+        self.peers = list(services.peers.values())
         self._checks = config.checks
         self._policies = Policies(config.policies)
         self._check_languages = config.check_languages
@@ -43,13 +47,13 @@ class Gateway:
         self, request: messages.ToxicityRequest, context: Any = None
     ) -> messages.ToxicityResponse:
         return messages.ToxicityResponse(
-            results=await self.moderator(request.policy).verdicts(_admitted(request.texts))
+            results=await self.moderator(request.policy).verdicts(admitted(request.texts))
         )
 
     async def Moderate(
         self, request: messages.ModerateRequest, context: Any = None
     ) -> messages.ModerateResponse:
-        texts, moderator = _admitted(request.texts), self.moderator(request.policy)
+        texts, moderator = admitted(request.texts), self.moderator(request.policy)
         if request.alternatives > MAX_ALTERNATIVES:
             raise InvalidInputError(
                 f"alternatives is {request.alternatives}; the limit is {MAX_ALTERNATIVES}"
@@ -61,31 +65,33 @@ class Gateway:
     async def Rewrite(
         self, request: messages.RewriteRequest, context: Any = None
     ) -> messages.RewriteResponse:
-        rewrites = await self._rewriter.rewrite(_admitted(request.texts), request.method)
+        rewrites = await self._rewriter.rewrite(admitted(request.texts), request.method)
         return messages.RewriteResponse(results=[messages.Rewriting(rewrite=text) for text in rewrites])
 
     async def Embed(self, request: messages.EmbedRequest, context: Any = None) -> messages.EmbedResponse:
-        return messages.EmbedResponse(results=await self._services.embed(_admitted(request.texts)))
+        return messages.EmbedResponse(results=await self._services.embed(admitted(request.texts)))
 
     async def Detect(self, request: messages.DetectRequest, context: Any = None) -> messages.DetectResponse:
-        return messages.DetectResponse(results=await self._services.inspect(_admitted(request.texts)))
+        return messages.DetectResponse(results=await self._services.inspect(admitted(request.texts)))
 
     async def Score(self, request: messages.ScoreRequest, context: Any = None) -> messages.ScoreResponse:
-        sources, outputs = _admitted(request.sources, "sources"), _admitted(request.outputs, "outputs")
-        check_paired(sources, outputs)
-        references = _admitted(request.references, "references") or [""] * len(sources)
-        check_paired(sources, references, "references")
+        sources, outputs = admitted(request.sources, "sources"), list(request.outputs)
+        references = list(request.references) or [""] * len(sources)
+        for field, texts in {"outputs": outputs, "references": references}.items():
+            check_call(texts, field)
+            check_paired(sources, texts, field)
         triples = list(zip(sources, outputs, references, strict=True))
         scores = await scorer.score(self._services, triples, request.raw, self._check_languages)
         return messages.ScoreResponse(results=scores, mean=mean_scores(scores))
 
     async def Match(self, request: MatchRequest) -> MatchResponse:
+        admitted(request.sources, "sources")
         role = "embedding/bertscore" if request.bertscore else "embedding"
         await self._check_vocabulary("embedding", role, [*request.sources, *request.outputs])
         return await self._services.peers["embedding"].Match(request)
 
     async def Perplexity(self, request: PerplexityRequest) -> PerplexityResponse:
-        await self._check_vocabulary("fluency", "fluency/perplexity", request.texts)
+        await self._check_vocabulary("fluency", "fluency/perplexity", admitted(request.texts))
         return await self._services.peers["fluency"].Perplexity(request)
 
     async def _check_vocabulary(self, service: ServiceName, role: str, texts: Sequence[str]) -> None:

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 import grpc
 
-from tactful.calls import BATCH_METADATA, CHANNEL_OPTIONS, score_requests, text_requests
+from tactful.calls import score_requests, text_requests
+from tactful.connection import Tls, call_metadata, open_channel
 from tactful.errors import from_rpc_error
 from tactful.results import (
     Detection,
@@ -31,13 +32,14 @@ class AsyncClient:
     """`Client` for asyncio. Create it inside the event loop that will use it."""
 
     def __init__(
-        self, address: str = "127.0.0.1:50051", timeout: float | None = 300, batch: bool = False
-    ) -> None:
-        self._channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+        self, address: str = "127.0.0.1:50051", timeout: float | None = 300, batch: bool = False,
+        *, api_key: str | None = None, tls: Tls | None = None,
+    ) -> None:  # fmt: skip
+        self._metadata = call_metadata(api_key, batch)
+        self._channel = open_channel(grpc.aio, address, tls)
         self._stub = GatewayServiceStub(self._channel)
         self._live = LiveServiceStub(self._channel)
         self._timeout = timeout
-        self._metadata = (BATCH_METADATA,) if batch else ()
 
     async def toxicity(self, texts: Iterable[str], policy: str = "") -> list[Verdict]:
         """Verdicts alone, without the work of a suggestion."""
@@ -118,7 +120,7 @@ class AsyncClient:
             raise feed.error
 
     async def _responses(self, method: Any, requests: AsyncIterable[Any]) -> AsyncGenerator[Any, None]:
-        call = method()
+        call = method(metadata=self._metadata)
         # A write that races with the server's error replaces it with "Internal error from Core"
         # (grpc/grpc#36066), so the status is noted at the moment when it arrives.
         statuses: list[grpc.RpcError] = []

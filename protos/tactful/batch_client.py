@@ -10,6 +10,7 @@ import grpc
 
 from tactful.async_client import AsyncClient
 from tactful.calls import pair_requests, text_requests
+from tactful.connection import Tls
 from tactful.errors import DeadlineError, TactfulError, UnavailableError, from_status
 from tactful.v1.batch_pb2 import RunRequest, RunResponse
 from tactful.v1.batch_pb2_grpc import BatchServiceStub
@@ -26,8 +27,11 @@ class BatchClient(AsyncClient):
     # Each method of the stub stands for its field in a RunRequest.
     _FIELDS: Any = SimpleNamespace(**{name.title(): name for name in RunRequest.DESCRIPTOR.fields_by_name})
 
-    def __init__(self, address: str = "127.0.0.1:50051", timeout: float | None = None) -> None:
-        super().__init__(address, timeout)
+    def __init__(
+        self, address: str = "127.0.0.1:50051", timeout: float | None = None,
+        *, api_key: str | None = None, tls: Tls | None = None,
+    ) -> None:  # fmt: skip
+        super().__init__(address, timeout, api_key=api_key, tls=tls)
         self._stub = self._FIELDS
         self._unsent: asyncio.Queue[RunRequest] = asyncio.Queue()
         self._unanswered: deque[asyncio.Future[RunResponse | None]] = deque()

@@ -7,16 +7,6 @@ from tactful.errors import InvalidInputError
 from tactful.limits import check_lengths, check_paired, split_calls
 from tactful.v1.gateway_pb2 import ScoreRequest
 
-CHANNEL_OPTIONS = [
-    ("grpc.max_receive_message_length", -1),
-    ("grpc.lb_policy_name", "round_robin"),
-    ("grpc.max_reconnect_backoff_ms", 2_000),
-    # Notices a server that has vanished during a long stream. Servers allow a ping every five minutes.
-    ("grpc.keepalive_time_ms", 330_000),
-]
-# On any call, this makes it give way to the others.
-BATCH_METADATA = ("tactful-priority", "batch")
-
 
 def check_text(text: object, name: str) -> None:
     if not isinstance(text, str):

@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import grpc
 
-from tactful.calls import BATCH_METADATA, CHANNEL_OPTIONS, score_requests, text_requests
+from tactful.calls import score_requests, text_requests
+from tactful.connection import Tls, call_metadata, open_channel
 from tactful.errors import from_rpc_error
 from tactful.results import (
     Detection,
@@ -34,13 +35,14 @@ class Client:
     """
 
     def __init__(
-        self, address: str = "127.0.0.1:50051", timeout: float | None = 300, batch: bool = False
-    ) -> None:
-        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        self, address: str = "127.0.0.1:50051", timeout: float | None = 300, batch: bool = False,
+        *, api_key: str | None = None, tls: Tls | None = None,
+    ) -> None:  # fmt: skip
+        self._metadata = call_metadata(api_key, batch)
+        self._channel = open_channel(grpc, address, tls)
         self._stub = GatewayServiceStub(self._channel)
         self._live = LiveServiceStub(self._channel)
         self._timeout = timeout
-        self._metadata = (BATCH_METADATA,) if batch else ()
 
     def toxicity(self, texts: Iterable[str], policy: str = "") -> list[Verdict]:
         """Verdicts alone, without the work of a suggestion."""
@@ -108,7 +110,7 @@ class Client:
             raise from_rpc_error(error) from None
 
     def _stream(self, method: Any, feed: Feed, kind: type[Result]) -> Generator[Result, None, None]:
-        call = method(iter(feed))
+        call = method(iter(feed), metadata=self._metadata)
         try:
             for response in call:
                 yield from_message(kind, response)

@@ -33,6 +33,12 @@ class DeadlineError(TactfulError, TimeoutError):
     code = grpc.StatusCode.DEADLINE_EXCEEDED
 
 
+class AuthenticationError(TactfulError):
+    """The API key is missing or unknown."""
+
+    code = grpc.StatusCode.UNAUTHENTICATED
+
+
 class SetupError(TactfulError):
     """The configuration, a model or the machine does not allow what was asked."""
 
@@ -45,7 +51,14 @@ class MissingExtraError(SetupError):
 
 
 def from_status(code: grpc.StatusCode, message: str | None) -> TactfulError:
-    kinds = (InvalidInputError, OverloadedError, UnavailableError, DeadlineError, SetupError)
+    kinds = (
+        InvalidInputError,
+        OverloadedError,
+        UnavailableError,
+        DeadlineError,
+        SetupError,
+        AuthenticationError,
+    )
     kind = next((kind for kind in kinds if kind.code == code), TactfulError)
     return kind(message or code.name)
 

@@ -1,6 +1,7 @@
 """Six processes: the same results as one, and no outage that reads as "clean"."""
 
 import contextlib
+import signal
 import time
 import urllib.request
 
@@ -74,12 +75,27 @@ def outage(servers, apart, name):
         yield restart
 
 
-def test_outages(servers, apart):
-    with outage(servers, apart, "fluency"):
+@pytest.mark.parametrize("name", ["detox", "embedding", "fluency"])
+def test_verdicts_go_on_beside_a_service_that_is_frozen(servers, name):
+    servers[name].process.send_signal(signal.SIGSTOP)
+    try:
+        with Client(servers["gateway"].address, timeout=2) as hurried:
+            (toxic,) = hurried.moderate([TEXTS[0]])
+    finally:
+        servers[name].process.send_signal(signal.SIGCONT)
+    assert (toxic.verdict, toxic.suggestion, toxic.reason) == ("toxic", None, "unavailable")
+
+
+@pytest.mark.parametrize("name", ["fluency", "embedding", "detox"])
+def test_verdicts_go_on_beside_a_service_that_is_down(servers, apart, name):
+    with outage(servers, apart, name):
         toxic, clean = apart.moderate(TEXTS[:2])
         assert (toxic.verdict, toxic.suggestion, toxic.reason) == ("toxic", None, "unavailable")
         assert clean.verdict == "clean"
-        assert apart.info().unavailable == ["fluency"]
+        assert name in apart.info().unavailable
+
+
+def test_toxicity_down_is_an_error_until_it_is_back(servers, apart):
     with outage(servers, apart, "toxicity") as restart:
         with pytest.raises(UnavailableError, match="the toxicity service"):
             apart.moderate(TEXTS)

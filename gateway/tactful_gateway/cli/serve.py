@@ -4,18 +4,24 @@ import asyncio
 import contextlib
 import logging
 import signal
+import sys
 from typing import Annotated, Literal
 
 import typer
-from prometheus_client import start_http_server
 
-from tactful.errors import InvalidInputError, SetupError
+from tactful.errors import InvalidInputError
 from tactful_gateway.batch import Batch
 from tactful_gateway.cli.options import ConfigFile, DeviceFlag, PrecisionFlag, Threads
 from tactful_gateway.cli.wiring import GATEWAY_PORT, SERVICE_PORTS, load_servicer, open_gateway
 from tactful_gateway.live.service import Live
+from tactful_services.runtime import logs, traces
+from tactful_services.runtime.callers import Keys
+from tactful_services.runtime.certificates import Certificates
 from tactful_services.runtime.config import SERVICES, Config, ServiceName, load_config
+from tactful_services.runtime.health import Health
+from tactful_services.runtime.probes import serve_probes
 from tactful_services.runtime.server import host_and_port, serving
+from tactful_services.runtime.servicer import ModelServicer
 
 HTTP_PORT = 8080
 
@@ -69,6 +75,12 @@ def serve(
     )
     if settings.openai_moderations and service not in SERVICES and _http_port(settings) is None:
         raise InvalidInputError("--openai-moderations needs --http-port when --port is given")
+    settings.check_exposure()
+    if settings.tls:
+        Certificates(settings.tls.files)  # bad files are named now, not after the models have loaded
+    logs.configure(settings)
+    # A container's first process ignores a signal that it has no handler for.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     asyncio.run(_serve(service, settings))
 
 
@@ -80,10 +92,15 @@ def _http_port(config: Config) -> int | None:
 async def _serve(service: Part | None, config: Config) -> None:
     async with contextlib.AsyncExitStack() as stack:
         servicers: dict[str, object]
-        stop = asyncio.Event()
+        stop, health, keys = asyncio.Event(), Health(config.hang_seconds), Keys(config.api_keys)
+        if config.metrics_port is not None:
+            serve_probes(health, config.host, config.metrics_port)
+        if config.otlp_endpoint:
+            stack.enter_context(traces.exporting(config.otlp_endpoint, service or "gateway"))
         if service is None or service == "gateway":
             port = GATEWAY_PORT
             gateway = await stack.enter_async_context(open_gateway(config, local=service is None))
+            models = [peer for peer in gateway.peers if isinstance(peer, ModelServicer)]
             live = Live(gateway, config)
             servicers = {"gateway": gateway, "live": live, "batch": Batch(gateway, config)}
             if (http_port := _http_port(config)) is not None:
@@ -92,31 +109,22 @@ async def _serve(service: Part | None, config: Config) -> None:
                 from tactful_gateway.transport.http.server import serving_http
 
                 http_port = await stack.enter_async_context(
-                    serving_http(build_app(gateway, live, config), config, http_port, stop)
+                    serving_http(build_app(gateway, live, config, keys), config, http_port, stop)
                 )
-                logger.info("HTTP and the playground are at http://%s", host_and_port(config.host, http_port))
+                url = f"{'https' if config.tls else 'http'}://{host_and_port(config.host, http_port)}"
+                logger.info("HTTP and the playground are at %s", url)
         else:
             port = SERVICE_PORTS[service]
             servicer = stack.enter_context(contextlib.closing(load_servicer(service, config)))
-            servicers = {service: servicer, "model": servicer}
+            servicers, models = {service: servicer, "model": servicer}, [servicer]
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        _serve_metrics(config)
+        port = port if config.port is None else config.port
         port = await stack.enter_async_context(
-            serving(servicers, config, port if config.port is None else config.port)
+            serving(servicers, config, port, models=models, health=health, keys=keys)
         )
         logger.info("Serving %s on %s", service or "Tactful", host_and_port(config.host, port))
         await stop.wait()
-
-
-def _serve_metrics(config: Config) -> None:
-    if config.metrics_port is not None:
-        try:
-            start_http_server(config.metrics_port, config.host)
-        except OSError as error:
-            raise SetupError(
-                f"cannot serve metrics on port {config.metrics_port}: {error.strerror}"
-            ) from None
 
 
 def export(

@@ -55,9 +55,7 @@ async def open_services(
             if local and not address:
                 peers[name] = stack.enter_context(contextlib.closing(load_servicer(name, config, on_demand)))
             else:
-                peers[name] = RemoteService(
-                    name, address or f"127.0.0.1:{SERVICE_PORTS[name]}", config.service_timeout_seconds
-                )
+                peers[name] = RemoteService(name, address or f"127.0.0.1:{SERVICE_PORTS[name]}", config)
                 stack.push_async_callback(peers[name].close)
         yield Services(peers)
 
@@ -92,7 +90,7 @@ async def open_client(
 ) -> AsyncIterator[BatchClient]:
     """For a command, whose work gives way to a server's live calls."""
     if server:
-        async with BatchClient(server) as client:
+        async with BatchClient(server, api_key=config.client.plain_key, tls=config.client.files) as client:
             yield client
     else:
         async with open_gateway(config, needed, on_demand=True) as gateway:

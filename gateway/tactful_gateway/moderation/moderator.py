@@ -1,15 +1,22 @@
 """A moderation call: verdicts first, and suggestions for the flagged texts only."""
 
+import asyncio
 import logging
-from collections.abc import Sequence
+import math
+from collections.abc import Awaitable, Sequence
+from typing import Any
 
-from tactful.errors import DeadlineError, OverloadedError, UnavailableError
+from tactful.errors import InvalidInputError, SetupError, TactfulError
 from tactful.v1.gateway_pb2 import Moderation
 from tactful_gateway.moderation.suggesting import Suggester
 from tactful_gateway.moderation.verdicts import decide
 from tactful_gateway.services import Services
+from tactful_services.runtime import metrics
+from tactful_services.runtime.callers import caller
 from tactful_services.runtime.config import Checks, Policy
 
+# A service that hangs must leave time to send the verdicts.
+_SHARE_FOR_EXTRAS = 0.9
 logger = logging.getLogger(__name__)
 
 
@@ -29,12 +36,8 @@ class Moderator:
 
     async def _add_authorship(self, texts: Sequence[str], results: Sequence[Moderation]) -> None:
         blocks = self.policy.machine_text == "block"
-        try:
-            detections = await self._services.inspect(texts)
-        except (UnavailableError, OverloadedError, DeadlineError) as error:
-            if blocks:
-                raise
-            logger.warning("No authorship: %s", error)
+        inspecting = self._services.inspect(texts)
+        if not (detections := await (inspecting if blocks else _unless_down(inspecting, "authorship"))):
             return
         for result, detection in zip(results, detections, strict=True):
             result.machine_probability, result.authorship = detection.machine_probability, detection.verdict
@@ -53,11 +56,23 @@ class Moderator:
                 verdict.reason = "policy" if verdict.flagged else "unsupported_language"
         if not wanted:
             return
-        try:
-            flagged_texts, flagged = zip(*wanted, strict=True)
-            outcomes = await self._suggester.suggest(flagged_texts, flagged, alternatives)
-        except (UnavailableError, OverloadedError, DeadlineError) as error:
-            logger.warning("No suggestions: %s", error)
+        flagged_texts, flagged = zip(*wanted, strict=True)
+        suggesting = self._suggester.suggest(flagged_texts, flagged, alternatives)
+        if not (outcomes := await _unless_down(suggesting, "suggestions")):
+            metrics.SUGGESTIONS_UNAVAILABLE.inc(len(wanted))
             outcomes = [Moderation(reason="unavailable")] * len(wanted)
         for (_, verdict), outcome in zip(wanted, outcomes, strict=True):
             verdict.MergeFrom(outcome)
+
+
+async def _unless_down(work: Awaitable[list[Any]], wanted: str) -> list[Any] | None:
+    """For what a verdict can do without."""
+    seconds = _SHARE_FOR_EXTRAS * caller.get().seconds_left
+    try:
+        async with asyncio.timeout(seconds if math.isfinite(seconds) else None):
+            return await work
+    except (InvalidInputError, SetupError):
+        raise
+    except (TactfulError, TimeoutError) as error:
+        logger.warning("No %s: %s", wanted, str(error) or "the call's deadline is near")
+        return None

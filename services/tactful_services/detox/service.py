@@ -5,14 +5,14 @@ import threading
 from typing import Any
 
 from tactful.errors import InvalidInputError, SetupError
-from tactful.v1.detox_pb2 import ProposeRequest, ProposeResponse
+from tactful.v1.detox_pb2 import Original, ProposeRequest, ProposeResponse
 from tactful.v1.model_pb2 import DescribeRequest, DescribeResponse
 from tactful_services.detox.methods.passages import Order
 from tactful_services.detox.model import DefaultRewriter
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.method_config import DEFAULT, MAX_CANDIDATES, Neural, method_named
 from tactful_services.runtime.model import Model
-from tactful_services.runtime.servicer import ModelServicer
+from tactful_services.runtime.servicer import SAMPLE_TEXT, ModelServicer
 
 # Named, not imported: a server that has only the default method loads nothing of the others.
 _MODELS = {
@@ -41,7 +41,7 @@ class Servicer(ModelServicer):
     """Each method has a queue of its own, so that a slow one does not hold up the default."""
 
     def __init__(self, config: Config) -> None:
-        super().__init__(DefaultRewriter(config), config)
+        super().__init__(DefaultRewriter(config), config, (Original(text=SAMPLE_TEXT), 1))
         self._config = config
         self._methods: dict[str, ModelServicer] = {}
         self._is_serving = False
@@ -60,6 +60,7 @@ class Servicer(ModelServicer):
                     f"the method {name} is not loaded: add [methods.{name}] to the server's config"
                 )
             self._methods[name] = ModelServicer(load_method(name, self._config), self._config)
+            self._others.append(self._methods[name])
         return self._methods[name]
 
     async def Propose(self, request: ProposeRequest, context: Any = None) -> ProposeResponse:
@@ -78,10 +79,6 @@ class Servicer(ModelServicer):
             dropped.set()
 
     async def Describe(self, request: DescribeRequest, context: Any = None) -> DescribeResponse:
+        await super().Describe(request)  # fails in an outage
         networks = [method.info for method in self._methods.values() if method.info.precision]
         return DescribeResponse(models=[self.info, *networks])
-
-    def close(self) -> None:
-        for method in self._methods.values():
-            method.close()
-        super().close()

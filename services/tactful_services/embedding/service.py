@@ -8,12 +8,12 @@ from tactful_services.embedding.matching import BertScore, MeanVectors
 from tactful_services.embedding.model import Embedder
 from tactful_services.export.spec import Source
 from tactful_services.runtime.config import Config
-from tactful_services.runtime.servicer import ModelServicer
+from tactful_services.runtime.servicer import SAMPLE_TEXT, ModelServicer
 
 
 class Servicer(ModelServicer):
     def __init__(self, config: Config) -> None:
-        super().__init__(embedder := Embedder(config), config)
+        super().__init__(embedder := Embedder(config), config, SAMPLE_TEXT)
         self._means = self.serve_too(MeanVectors(embedder.tokens), "tokens", config)
         source = Source.for_metrics("embedding", config)
         self._bertscore = source and self.serve_too(BertScore(source, config), "bertscore", config)

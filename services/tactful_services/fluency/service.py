@@ -9,12 +9,12 @@ from tactful_services.fluency.model import FluencyJudge
 from tactful_services.fluency.perplexity import LanguageModel
 from tactful_services.fluency.quality.model import QualityJudge
 from tactful_services.runtime.config import Config
-from tactful_services.runtime.servicer import ModelServicer
+from tactful_services.runtime.servicer import SAMPLE_TEXT, ModelServicer
 
 
 class Servicer(ModelServicer):
     def __init__(self, config: Config) -> None:
-        super().__init__(FluencyJudge(config), config)
+        super().__init__(FluencyJudge(config), config, SAMPLE_TEXT)
         self._judge = QualityJudge(config)
         self._quality = self.serve_too(self._judge, "quality", config)
         source = Source.for_metrics("fluency", config)

@@ -16,8 +16,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from tactful.errors import OverloadedError
-from tactful_services.runtime import metrics, priority
+from tactful.errors import UnavailableError
+from tactful_services.runtime import metrics, priority, pulse
+from tactful_services.runtime.admission import Admission
+from tactful_services.runtime.callers import caller
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.model import Model
 from tactful_services.runtime.priority import traffic
@@ -30,8 +32,7 @@ _SMALL_BATCH = 12
 @dataclass
 class _Lane:
     scheduler: Scheduler
-    texts: int = 0
-    characters: int = 0
+    admission: Admission
 
 
 class Batcher:
@@ -39,45 +40,53 @@ class Batcher:
         self._model = model
         self._config = config
         self._service = model.info.service
-        self._live, self._batch = (_Lane(Scheduler(model, config.token_budget)) for _ in range(2))
+        self._live, self._batch = (
+            _Lane(Scheduler(model, config.token_budget), Admission(self._service, config)) for _ in range(2)
+        )
+        self._callers: dict[Job, asyncio.Event] = {}
         self._batch_served = time.monotonic()
         self._arrivals: queue.SimpleQueue[tuple[_Lane, Job, Callable[[], object]] | None] = (
             queue.SimpleQueue()
         )
         self._batch_pieces = metrics.BATCH_PIECES.labels(self._service)
         self._batch_seconds = metrics.BATCH_SECONDS.labels(self._service)
-        metrics.QUEUED_TEXTS.labels(self._service).set_function(lambda: self._live.texts + self._batch.texts)
+        metrics.QUEUED_TEXTS.labels(self._service).set_function(
+            lambda: self._live.admission.texts + self._batch.admission.texts
+        )
         self._worker = threading.Thread(target=self._work, name=self._service, daemon=True)
         self._worker.start()
 
     async def submit(self, items: Sequence[Any], lengths: Sequence[int]) -> list[Any]:
         """One result for each item. `lengths` are the items' sizes in characters."""
         lane = self._batch if priority.is_batch.get() else self._live
-        # Room is judged before the call is counted, so that an idle service takes any legal call.
-        if (
-            lane.texts >= self._config.max_queued_texts
-            or lane.characters >= self._config.max_queued_characters
-        ):
-            raise OverloadedError(f"the {self._service} queue is full; try again later")
-        job, ended, loop = Job(self._model, items, lengths), asyncio.Event(), asyncio.get_running_loop()
-        lane.texts += len(items)
-        lane.characters += sum(lengths)
+        lane.admission.enter(lengths, caller.get().seconds_left)
+        job, loop = Job(self._model, items, lengths), asyncio.get_running_loop()
+        ended = self._callers[job] = asyncio.Event()
         try:
             with traffic.call():
                 self._arrivals.put((lane, job, lambda: loop.call_soon_threadsafe(ended.set)))
                 await ended.wait()
         finally:
             job.cancelled = True
-            lane.texts -= len(items)
-            lane.characters -= sum(lengths)
+            lane.admission.leave(lengths)
+            del self._callers[job]
         if job.error:
             raise job.error
         metrics.TEXTS.labels(self._service).inc(len(items))
         return job.results
 
+    @property
+    def has_hung(self) -> bool:
+        return pulse.silent_seconds(self._worker) > self._config.hang_seconds or not self._worker.is_alive()
+
+    def fail_waiting_calls(self, error: UnavailableError) -> None:
+        for job, ended in self._callers.items():
+            job.error = error
+            ended.set()
+
     def close(self) -> None:
         self._arrivals.put(None)
-        self._worker.join(self._config.shutdown_seconds)
+        self._worker.join(0 if self.has_hung else self._config.shutdown_seconds)
 
     def _work(self) -> None:
         wakers: dict[Job, Callable[[], object]] = {}
@@ -93,7 +102,9 @@ class Batcher:
                         self._batch_served = time.monotonic()
                     lane.scheduler.add(job)
                     held_back = False
+            pulse.beat()
             held_back = not self._take_a_turn()
+            pulse.rest()
             for job in [job for job in wakers if job.ended]:
                 with contextlib.suppress(RuntimeError):  # the caller's loop has closed
                     wakers.pop(job)()
@@ -118,9 +129,11 @@ class Batcher:
     def _step(
         self, lane: _Lane, budget: int | None = None, running: Running = contextlib.nullcontext
     ) -> None:
-        started = time.perf_counter()
+        started, done = time.perf_counter(), lane.scheduler.done
         if pieces := lane.scheduler.step(budget, running):
+            seconds = time.perf_counter() - started
+            lane.admission.observe(seconds, lane.scheduler.done - done)
             self._batch_pieces.observe(pieces)
-            self._batch_seconds.observe(time.perf_counter() - started)
+            self._batch_seconds.observe(seconds)
             if lane is self._batch:
                 self._batch_served = time.monotonic()

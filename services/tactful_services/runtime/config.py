@@ -1,11 +1,14 @@
 """The one configuration object. Flags win over the environment, then the file, then the profile."""
 
+import contextlib
 import hashlib
+import ipaddress
 import json
 import os
+import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import platformdirs
 from pydantic import (
@@ -14,17 +17,27 @@ from pydantic import (
     Field,
     PositiveFloat,
     PositiveInt,
+    SecretStr,
     ValidationError,
     field_validator,
+    model_validator,
 )
-from pydantic_settings import BaseSettings, EnvSettingsSource, InitSettingsSource, SettingsConfigDict
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    InitSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
 
+from tactful.connection import KEY_PATTERN, Tls
 from tactful.errors import SetupError
 from tactful.results import Action, Label
 from tactful_services.runtime.method_config import Methods
 
 LABSE = "sentence-transformers/LaBSE"
 LABSE_REVISION = "836121a0533e5664b21c7aacc5d22951f2b8b25b"
+_SHORTEST_KEY = 16
 
 ServiceName = Literal["toxicity", "embedding", "fluency", "detox", "detector"]
 SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
@@ -91,6 +104,47 @@ class Checks(Section):
     min_confidence: float = -9.3
 
 
+class ApiKey(Section):
+    key: SecretStr
+    texts_per_second: PositiveFloat | None = None
+
+    @field_validator("key")
+    @classmethod
+    def _hard_to_guess(cls, key: SecretStr) -> SecretStr:
+        plain = key.get_secret_value().strip()
+        if len(plain) < _SHORTEST_KEY or not re.match(KEY_PATTERN, plain):
+            raise ValueError(f"a key is {_SHORTEST_KEY} or more Latin letters, digits and . _ ~ + / = -")
+        return SecretStr(plain)
+
+
+class ServerTls(Section):
+    cert: Path
+    key: Path
+    client_ca: Path | None = None
+
+    @property
+    def files(self) -> Tls:
+        return Tls(self.client_ca, self.cert, self.key)
+
+
+class Credentials(Section):
+    """What this process presents when it calls a gateway or a service."""
+
+    api_key: SecretStr | None = None
+    tls: bool = False
+    ca: Path | None = None
+    cert: Path | None = None
+    key: Path | None = None
+
+    @property
+    def plain_key(self) -> str | None:
+        return self.api_key.get_secret_value() if self.api_key else None
+
+    @property
+    def files(self) -> Tls | None:
+        return Tls(self.ca, self.cert, self.key) if self.tls or self.ca or self.cert or self.key else None
+
+
 class Config(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="TACTFUL_", env_nested_delimiter="__", extra="forbid", frozen=True
@@ -106,6 +160,17 @@ class Config(BaseSettings):
     metrics_port: Port | None = None
     service_timeout_seconds: PositiveFloat = 300
     shutdown_seconds: PositiveFloat = 20
+    hang_seconds: PositiveFloat = 60
+    max_connection_seconds: PositiveFloat = 30
+
+    api_keys: dict[str, ApiKey] = {}
+    tls: ServerTls | None = None
+    client: Credentials = Credentials()
+    allow_unauthenticated: bool = False
+
+    log_format: Literal["text", "json"] = "text"
+    log_calls: bool = False
+    otlp_endpoint: Annotated[str, Field(pattern=r"^https?://")] | None = None
 
     device: Device = "cpu"
     precision: Precision | None = None
@@ -115,6 +180,7 @@ class Config(BaseSettings):
     batch_tokens: PositiveInt | None = None
     max_queued_texts: PositiveInt = 8192
     max_queued_characters: PositiveInt = 32_000_000
+    max_streams: PositiveInt = 10_000
     max_typing_suggestions: PositiveInt = 2
 
     toxicity: ToxicityConfig = ToxicityConfig()
@@ -127,6 +193,20 @@ class Config(BaseSettings):
     policies: dict[str, Policy] = {}
     checks: Checks = Checks()
     check_languages: bool = True
+
+    @model_validator(mode="after")
+    def _keys_differ(self) -> Self:
+        if len({item.key for item in self.api_keys.values()}) < len(self.api_keys):
+            raise ValueError("two of api_keys have the same key")
+        return self
+
+    def check_exposure(self) -> None:
+        is_guarded = self.api_keys or (self.tls and self.tls.client_ca)
+        if not (is_loopback(self.host) or is_guarded or self.allow_unauthenticated):
+            raise SetupError(
+                f'anyone who can reach "{self.host}" could use this server: set api_keys or tls.client_ca '
+                "or, on a network that you trust, allow_unauthenticated = true"
+            )
 
     def service(self, name: ServiceName) -> ServiceConfig:
         return getattr(self, name)
@@ -146,6 +226,12 @@ class Config(BaseSettings):
     @property
     def token_budget(self) -> int:
         return self.batch_tokens or (16384 if self.device == "cuda" else 768)
+
+
+def is_loopback(host: str) -> bool:
+    with contextlib.suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
 
 
 def paper_profile() -> dict[str, Any]:
@@ -174,5 +260,9 @@ def load_config(file: Path | None = None, **flags: Any) -> Config:
     try:
         return Layered(**given)
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
-        raise SetupError(f"bad configuration: {'; '.join(problems)}") from error
+        problems = (
+            f"{'.'.join(map(str, item['loc']))}: {item['msg']}".lstrip(": ") for item in error.errors()
+        )
+        raise SetupError(f"bad configuration: {'; '.join(problems)}") from None
+    except SettingsError as error:  # a list or a table in the environment that is not JSON
+        raise SetupError(f"bad configuration: {error}; write it as JSON") from None

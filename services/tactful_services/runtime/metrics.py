@@ -12,3 +12,8 @@ BATCH_SECONDS = Histogram("tactful_batch_seconds", "Time to run a batch.", ["ser
 BATCH_PIECES = Histogram(
     "tactful_batch_pieces", "Windows of text in a batch.", ["service"], buckets=[2**n for n in range(10)]
 )
+MODEL_UP = Gauge("tactful_model_up", "Whether a model can serve: 1 or 0.", ["service"])
+OPEN_STREAMS = Gauge("tactful_open_streams", "Filter streams and typing sessions in progress.")
+SUGGESTIONS_UNAVAILABLE = Counter(
+    "tactful_suggestions_unavailable", "Toxic texts left without a suggestion by an outage or an overload."
+)

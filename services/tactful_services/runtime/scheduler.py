@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from tactful_services.runtime.admission import cost
 from tactful_services.runtime.model import Model, Plan
 from tactful_services.runtime.priority import Interrupted
 
@@ -17,6 +18,7 @@ Running = Callable[[], contextlib.AbstractContextManager[None]]
 class _Item:
     index: int
     plan: Plan
+    cost: int
     outputs: list[Any] = field(default_factory=list)
 
 
@@ -28,16 +30,18 @@ class Job:
         self.error: Exception | None = None
         self.cancelled = False
         self._unfinished = len(items)
-        # Shortest first, so that neighbours in a batch need little padding.
-        self.pieces = self._pieces(model, items, sorted(range(len(items)), key=lengths.__getitem__))
+        self.pieces = self._pieces(model, items, lengths)
 
     @property
     def ended(self) -> bool:
         return self.cancelled or self.error is not None or not self._unfinished
 
-    def _pieces(self, model: Model, items: Sequence[Any], order: list[int]) -> Iterator[tuple[_Item, Sized]]:
-        for index in order:
-            item = _Item(index, model.plan(items[index]))
+    def _pieces(
+        self, model: Model, items: Sequence[Any], lengths: Sequence[int]
+    ) -> Iterator[tuple[_Item, Sized]]:
+        # Shortest first, so that neighbours in a batch need little padding.
+        for index in sorted(range(len(items)), key=lengths.__getitem__):
+            item = _Item(index, model.plan(items[index]), cost(lengths[index]))
             self._finish_if_complete(item)
             for piece in item.plan.pieces:
                 yield item, piece
@@ -66,6 +70,7 @@ class Scheduler:
         self._token_budget = token_budget
         self._waiting: deque[Job] = deque()
         self._interrupted: deque[_Entry] = deque()
+        self.done = 0.0  # the cost of all the pieces that have been run
 
     @property
     def has_work(self) -> bool:
@@ -83,6 +88,7 @@ class Scheduler:
             self._interrupted.extendleft(reversed(batch))
             return 0
         for entry, output in outcomes:
+            self.done += entry.item.cost / len(entry.item.plan.pieces)
             try:
                 entry.job.deliver(entry.item, output)
             except Exception as error:

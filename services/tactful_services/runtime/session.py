@@ -12,6 +12,7 @@ import numpy as np
 import onnxruntime
 
 from tactful.errors import SetupError
+from tactful_services.runtime import pulse
 from tactful_services.runtime.config import Device
 from tactful_services.runtime.priority import Interrupted, is_interruptible, traffic
 
@@ -73,6 +74,7 @@ class Session:
 
     def run_all(self, feeds: Feeds) -> list[np.ndarray]:
         with self._turn:
+            pulse.beat()
             if is_interruptible.get():
                 return self._run_until_a_live_call(feeds)
             return self._session.run(None, dict(feeds))

@@ -15,6 +15,7 @@ from tactful_gateway.transport.http import calls, fms, openai_moderations, persp
 from tactful_gateway.transport.http.guard import BrowserGuard
 from tactful_gateway.transport.http.routing import Failure, Json, Problem
 from tactful_gateway.transport.http.shapes import comment, model_of
+from tactful_services.runtime.callers import Keys
 from tactful_services.runtime.config import Config
 
 _PAGE_HEADERS = {
@@ -27,9 +28,14 @@ _PAGE_HEADERS = {
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-def build_app(gateway: Gateway, live: Live, config: Config) -> FastAPI:
+def build_app(gateway: Gateway, live: Live, config: Config, keys: Keys) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from other sites.
-    app = FastAPI(title="Tactful", version=version("tactful"), docs_url=None, redoc_url=None)
+    # Its own telemetry would record addresses, which may hold a key, and errors, which may hold text.
+    silent: Any = dict.fromkeys(["tracing", "metrics", "logs", "auto_configure"], False)
+    app = FastAPI(
+        title="Tactful", version=version("tactful"), docs_url=None, redoc_url=None, telemetry=silent
+    )
+    app.state.keys = keys
     for router in (
         calls.routes(gateway),
         sockets.routes(live),
@@ -44,7 +50,10 @@ def build_app(gateway: Gateway, live: Live, config: Config) -> FastAPI:
         CORSMiddleware, allow_origins=config.http_origins, allow_methods=["GET", "POST"], allow_headers=["*"]
     )
     app.add_middleware(BrowserGuard, config=config)
-    _describe_streams(app.openapi())
+    _describe_streams(document := app.openapi())
+    if config.api_keys:
+        document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"key": []}]
     return app
 
 

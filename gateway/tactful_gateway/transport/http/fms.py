@@ -6,9 +6,8 @@ from fastapi import APIRouter, Header, Response
 from pydantic import BaseModel
 
 from tactful.errors import InvalidInputError, TactfulError
-from tactful.limits import check_call
 from tactful.v1.gateway_pb2 import Moderation
-from tactful_gateway.gateway import Gateway
+from tactful_gateway.gateway import Gateway, admitted
 from tactful_gateway.moderation.verdicts import reached_labels
 from tactful_gateway.transport.http.routing import Json, NotFoundError, Route, http_status
 from tactful_gateway.transport.http.shapes import Many, Text
@@ -49,7 +48,7 @@ def routes(gateway: Gateway) -> APIRouter:
         body: ContentsRequest, detector_id: Annotated[str, Header()]
     ) -> list[list[ContentDetection]]:
         """The toxic spans of each text. The detector's id is the orchestrator's to choose."""
-        check_call(body.contents, "contents")
+        admitted(body.contents, "contents")
         parameters = body.detector_params or DetectorParameters()
         try:
             moderator = gateway.moderator(parameters.policy)

@@ -1,7 +1,5 @@
 """Keeps other sites' web pages from using this server through a visitor's browser."""
 
-import contextlib
-import ipaddress
 from urllib.parse import urlsplit
 
 from grpc import StatusCode
@@ -11,7 +9,7 @@ from starlette.websockets import WebSocketClose
 
 from tactful.errors import TactfulError
 from tactful_gateway.transport.http.routing import Route
-from tactful_services.runtime.config import Config
+from tactful_services.runtime.config import Config, is_loopback
 
 
 class ForbiddenError(TactfulError):
@@ -27,7 +25,7 @@ class BrowserGuard:
     def __init__(self, app: ASGIApp, config: Config) -> None:
         self._app = app
         self._origins = config.http_origins
-        self._checks_host = _is_loopback(config.host)
+        self._checks_host = is_loopback(config.host)
         self._hosts = {urlsplit(origin).hostname for origin in self._origins}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -44,12 +42,6 @@ class BrowserGuard:
         if origin and origin not in (f"http://{host}", f"https://{host}", *self._origins):
             return "Origin"
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0].lower()
-        if self._checks_host and not _is_loopback(name) and name not in self._hosts:
+        if self._checks_host and not is_loopback(name) and name not in self._hosts:
             return "Host"
         return None
-
-
-def _is_loopback(host: str) -> bool:
-    with contextlib.suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"

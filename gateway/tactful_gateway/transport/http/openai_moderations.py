@@ -7,9 +7,8 @@ from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel
 
 from tactful.errors import InvalidInputError, TactfulError
-from tactful.limits import check_call
 from tactful.v1.gateway_pb2 import Moderation
-from tactful_gateway.gateway import Gateway
+from tactful_gateway.gateway import Gateway, admitted
 from tactful_gateway.moderation.verdicts import reached_labels
 from tactful_gateway.transport.http.routing import Json, NotFoundError, Route, http_status
 from tactful_gateway.transport.http.shapes import Many, Text
@@ -65,7 +64,7 @@ def routes(gateway: Gateway, config: Config) -> APIRouter:
     async def moderations(body: ModerationsRequest) -> Response:
         """Only harassment and hate are assessed. The other categories have no applied input types."""
         texts = _texts(body.input)
-        check_call(texts, "input")
+        admitted(texts, "input")
         model = body.model if body.model and body.model.startswith(_POLICY_PREFIX) else "tactful/default"
         moderator = gateway.moderator(model.removeprefix(_POLICY_PREFIX))
         results = [_result(verdict, moderator.policy) for verdict in await moderator.verdicts(texts)]

@@ -9,7 +9,7 @@ from pydantic.alias_generators import to_camel
 from tactful.errors import InvalidInputError, TactfulError
 from tactful.limits import MAX_TEXT_CHARACTERS
 from tactful.v1.gateway_pb2 import Moderation
-from tactful_gateway.gateway import Gateway
+from tactful_gateway.gateway import Gateway, admitted
 from tactful_gateway.transport.http.routing import Json, Route, http_status
 from tactful_gateway.transport.http.shapes import Many, Text
 from tactful_services.runtime.config import Config
@@ -79,6 +79,7 @@ def routes(gateway: Gateway, config: Config) -> APIRouter:
     async def analyze(body: AnalyzeCommentRequest) -> Response:
         """Scores a comment as the Perspective API does."""
         _check(body)
+        admitted([body.comment.text])
         text, moderator = body.comment.text, gateway.moderator("")
         (whole,) = await moderator.verdicts([text])
         detected = [whole.language] if whole.language else []

@@ -1,4 +1,4 @@
-"""What every route shares: the size limit, the metrics, cancellation, and errors as responses."""
+"""What every route shares: the key, the size limit, the metrics, cancellation, and errors as responses."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -14,13 +14,17 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from tactful.errors import InvalidInputError, OverloadedError, TactfulError
+from tactful.connection import REQUEST_ID
+from tactful.errors import AuthenticationError, InvalidInputError, OverloadedError, TactfulError
 from tactful.limits import MAX_MESSAGE_BYTES
 from tactful_gateway.transport.http.shapes import first_problem
+from tactful_services.runtime.callers import Caller, RateLimitError, caller
 from tactful_services.runtime.outcomes import recorded
 
+_WITHOUT_A_KEY = ("Health", "Ready")
 _STATUSES = {
     StatusCode.INVALID_ARGUMENT: 400,
+    StatusCode.UNAUTHENTICATED: 401,
     StatusCode.PERMISSION_DENIED: 403,
     StatusCode.NOT_FOUND: 404,
     StatusCode.RESOURCE_EXHAUSTED: 429,
@@ -77,25 +81,41 @@ class Route(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
+        async def respond(request: Request, who: Caller) -> Response:
+            if self.name not in _WITHOUT_A_KEY:
+                # Google's clients send the key in one of these two places.
+                elsewhere = request.headers.get("x-goog-api-key") or request.query_params.get("key")
+                request.app.state.keys.identify(who, elsewhere)
+            try:
+                return await _unless_caller_leaves(request, handle(await _read(request)))
+            except RequestValidationError as error:
+                raise InvalidInputError(first_problem(error.errors())) from None
+            except HTTPException:
+                raise InvalidInputError("the body is not JSON in UTF-8") from None
+            except ClientDisconnect:
+                raise CallerLeftError from None
+
         async def answer(request: Request) -> Response:
+            caller.set(who := Caller.arriving(request.headers))
             try:
                 with recorded(self.name):
-                    try:
-                        return await _unless_caller_leaves(request, handle(await _read(request)))
-                    except RequestValidationError as error:
-                        raise InvalidInputError(first_problem(error.errors())) from None
-                    except HTTPException:
-                        raise InvalidInputError("the body is not JSON in UTF-8") from None
-                    except ClientDisconnect:
-                        raise CallerLeftError from None
+                    response = await respond(request, who)
             except TactfulError as error:
-                return self.refusal(error)
+                response = self.refusal(error)
+                if isinstance(error, AuthenticationError):
+                    response.headers["www-authenticate"] = "Bearer"
+                elif isinstance(error, RateLimitError):
+                    response.headers["retry-after"] = str(error.seconds)
+            response.headers[REQUEST_ID] = who.request_id
+            return response
 
         return answer
 
 
 async def _read(request: Request) -> Request:
     """The request, with its body read and taken for JSON: `curl -d` and many scripts do not say so."""
+    if request.headers.get("content-encoding", "identity").lower() != "identity":
+        raise InvalidInputError("compressed bodies are not read; send the JSON as it is")
     size, parts = int(request.headers.get("content-length", 0)), bytearray()
     if size <= MAX_MESSAGE_BYTES:
         async for part in request.stream():

@@ -103,5 +103,7 @@ def first_problem(errors: Iterable[Mapping[str, Any]]) -> str:
         return "there is an unknown field; /openapi.json lists the known ones"
     if error["type"] == "string_unicode":
         error = {"msg": "not valid Unicode: it holds a lone surrogate"}
+    if place[:1] in (["requestedAttributes"], ["requested_attributes"]):
+        del place[1:2]  # the one name in a request that the caller chooses
     path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)
     return f"{path.lstrip('.') or 'the body'}: {error['msg']}"

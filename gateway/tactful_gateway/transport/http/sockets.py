@@ -4,16 +4,19 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
+from urllib.parse import unquote
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
 from google.protobuf.message_factory import GetMessageClass
 from pydantic import ValidationError, create_model
 
-from tactful.errors import InvalidInputError, TactfulError
+from tactful.connection import REQUEST_ID
+from tactful.errors import AuthenticationError, InvalidInputError, TactfulError
 from tactful.v1 import live_pb2
 from tactful_gateway.live.service import Live
 from tactful_gateway.transport.http.routing import CallerLeftError, Failure
 from tactful_gateway.transport.http.shapes import first_problem, model_of, to_json
+from tactful_services.runtime.callers import Caller, caller
 from tactful_services.runtime.outcomes import recorded
 
 STREAMS = live_pb2.DESCRIPTOR.services_by_name["LiveService"].methods
@@ -47,10 +50,17 @@ def _endpoint(live: Live, stream: Any) -> Callable[[WebSocket], Awaitable[None]]
         raise CallerLeftError
 
     async def converse(socket: WebSocket) -> None:
-        await socket.accept()
+        caller.set(who := Caller.arriving(socket.headers))
+        # A browser cannot set a header, so it offers "tactful" and "key.KEY" as subprotocols.
+        offered = socket.scope.get("subprotocols", [])
+        key = next((unquote(item.removeprefix("key.")) for item in offered if item.startswith("key.")), None)
+        await socket.accept(
+            "tactful" if "tactful" in offered else None, [(REQUEST_ID.encode(), who.request_id.encode())]
+        )
         with contextlib.suppress(CallerLeftError):
             try:
                 with recorded(stream.name):
+                    socket.app.state.keys.identify(who, key)
                     async with contextlib.aclosing(getattr(live, stream.name)(requests(socket))) as responses:
                         async for response in responses:
                             await _sent(socket.send_json(to_json(response)))
@@ -59,7 +69,7 @@ def _endpoint(live: Live, stream: Any) -> Callable[[WebSocket], Awaitable[None]]
                 return
             except TactfulError as error:
                 await _sent(socket.send_text(Failure.of(error).model_dump_json()))
-                is_callers = isinstance(error, InvalidInputError)
+                is_callers = isinstance(error, InvalidInputError | AuthenticationError)
                 code = status.WS_1008_POLICY_VIOLATION if is_callers else status.WS_1011_INTERNAL_ERROR
             await _sent(socket.close(code))
 

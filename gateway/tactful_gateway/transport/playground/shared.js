@@ -47,22 +47,32 @@ const REASONS = {
 };
 export const explain = (reason) => REASONS[reason] ?? reason;
 
+// The key stays in its field: it is never stored, nor put in an address.
+const apiKey = () => byId("api-key").value.trim();
+
+function messageOf(error) {
+  if (error?.code === "UNAUTHENTICATED") byId("key-prompt").hidden = false;
+  return error?.message ?? UNREACHABLE;
+}
+
 export async function post(path, body, signal) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal };
+  const headers = { "Content-Type": "application/json", ...(apiKey() && { Authorization: `Bearer ${apiKey()}` }) };
+  const request = { method: "POST", headers, body: JSON.stringify(body), signal };
   const response = await fetch(path, request).catch(() => null);
   const reply = await response?.json().catch(() => null);
-  if (!reply || !response.ok) throw new Error(reply?.error?.message ?? UNREACHABLE);
+  if (!reply || !response.ok) throw new Error(messageOf(reply?.error));
   return reply;
 }
 
 /** `onEnd` gets null if the stream was completed, or else a message. After `close`, neither is called. */
 export function openStream(path, onMessage, onEnd) {
-  const socket = new WebSocket(new URL(path, location.href).href.replace(/^http/, "ws"));
+  const protocols = apiKey() ? ["tactful", `key.${encodeURIComponent(apiKey()).replace(/[()]/g, "_")}`] : [];
+  const socket = new WebSocket(new URL(path, location.href).href.replace(/^http/, "ws"), protocols);
   const opened = new Promise((resolve) => (socket.onopen = resolve));
   let failure = UNREACHABLE;
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data);
-    if (message.error) failure = message.error.message;
+    if (message.error) failure = messageOf(message.error);
     else onMessage(message);
   };
   socket.onclose = ({ code }) => onEnd(code === 1000 ? null : failure);
