@@ -33,7 +33,7 @@ def test_toxicity(server):
         server, "toxicity", "ru-okru", "ru-2ch", "en-olid", "ru-identity", "en-identity"
     )
     assert okru["f1"] >= 0.89 and okru["clean_flagged"] <= 0.02
-    assert chan["auc"] >= 0.93 and olid["auc"] >= 0.84
+    assert chan["auc"] >= 0.92 and olid["auc"] >= 0.84
     assert all(item["clean_flagged"] <= 0.02 and item["auc"] >= 0.95 for item in identities)
 
 

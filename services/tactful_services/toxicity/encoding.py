@@ -1,7 +1,6 @@
 """Training examples as the student reads them: word numbers, with a target for each output and word."""
 
 import random
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,16 +10,12 @@ from tactful_services.text.disguises import Reader, Word
 from tactful_services.toxicity.examples import WRITTEN, Example
 from tactful_services.toxicity.features import evidence, language_of
 from tactful_services.toxicity.scoring import OUTPUTS
+from tactful_services.toxicity.swearing import swears
 from tactful_services.training.data import is_held_out
 
 _HELD_OUT_PERCENT = 4
 _MISTYPED_SHARE = 0.3
 _SHORTEST_MISTYPED = 5
-# Public Russian sets do not label swearing. Only texts that are labelled toxic are searched for it.
-_RUSSIAN_SWEARING = re.compile(
-    r"ху[йяеию]|^(?:на|по)х$|п[иез]зд|^(?:[а-я]{0,3}[аоыеиуъь]|у)?еб[аулнеиыо]|^еб$|^бля|муд[аио]|^су[кч][аиукое]"
-    r"|г[оа]вн|жоп|залуп|дроч|^ср[ау]|[аоыи]ср[ау]|^хер|[аои]хер|пид[оа]?р|г[ао]ндон|шлюх|дерьм|трах[ан]"
-)
 _OBSCENITY = OUTPUTS.index("obscenity")
 
 
@@ -46,8 +41,10 @@ def encode(
             plain = [word.plain for word in words]
             language = language_of(plain)
             targets = np.array([example.targets.get(name, np.nan) for name in OUTPUTS], np.float32)
-            if language == "ru" and np.isnan(targets[_OBSCENITY]):
-                targets[_OBSCENITY] = any(map(_RUSSIAN_SWEARING.search, plain))
+            if language == "ru" and np.isnan(targets[_OBSCENITY]):  # public sets do not label it
+                targets[_OBSCENITY] = swears(plain)
+            elif example.origin != WRITTEN and not targets[0] and swears(plain):
+                continue  # Forums let swearing pass, and would teach that it is clean in ordinary talk.
             ids = np.array([numbers.setdefault(word, len(numbers) + 1) for word in plain])
             marks, held_out = (
                 _word_targets(example, words, rude),
