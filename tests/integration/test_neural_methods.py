@@ -213,7 +213,7 @@ async def test_a_cancelled_call_stops_the_model_at_the_next_token(workshop, monk
     servicer = service.Servicer(workshop.config(kind=kind, **settings))
     servicer.load_for_serving()
     steps, started, cancelled = [], threading.Event(), threading.Event()
-    name = "run" if kind == "condbert" else "run_feeds"
+    name = "run" if kind == "condbert" else "run_cached"
     run = getattr(Network, name)
 
     def held(*arguments):

@@ -12,7 +12,7 @@ from typing import Any, cast
 from tqdm import tqdm
 
 from tactful_services.export.cache import ERROR_FILE
-from tactful_services.export.spec import GRAPH_FILE, Source
+from tactful_services.export.spec import GRAPH_FILE, ROWS_FILE, Source
 from tactful_services.runtime.config import Precision
 
 # By a source's kind or a trained file's architecture. Named, not imported: most of them load torch.
@@ -38,7 +38,7 @@ def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[A
     import onnx
     import torch
 
-    from tactful_services.export import parity, quantize, saving, sources, tracing
+    from tactful_services.export import packed, parity, quantize, saving, side_graphs, sources, tracing
     from tactful_services.runtime.session import Session
 
     torch.set_grad_enabled(False)
@@ -54,6 +54,7 @@ def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[A
     calibration = [opened.feeds([text]) for text in texts["calibration"]]
 
     step("tracing")
+    is_bert = packed.prepare_for(opened.module, precision)
     example = opened.feeds(texts["calibration"][:2])
     model = tracing.trace(opened.module, example, folder / "traced.onnx", opened.outputs)
     del opened
@@ -65,13 +66,14 @@ def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[A
     # The converted graph is checked each time that it is loaded, on the device that will run it.
     step(f"converting to {precision}")
     if precision == "int8":
-        quantize.quantize(model, calibration)
-        onnx.save(quantize.saturation_probe(model), folder / parity.PROBE_FILE)
+        quantize.quantize(model, calibration, is_bert)
+        onnx.save(side_graphs.saturation_probe(model), folder / parity.PROBE_FILE)
     elif precision == "fp16":
         from onnxruntime.transformers.float16 import convert_float_to_float16
 
         model = convert_float_to_float16(model, keep_io_types=True)
     saving.save(model, folder / GRAPH_FILE)
+    onnx.save(side_graphs.row_picker(model), folder / ROWS_FILE)
     step("done")
 
 
@@ -85,6 +87,8 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:
+        for file in folder.iterdir():  # on a full disk, this makes room for the report
+            file.unlink()
         (folder / ERROR_FILE).write_text(str(error) or type(error).__name__)
         sys.exit(1)
 

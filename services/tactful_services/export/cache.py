@@ -1,5 +1,7 @@
 """The export cache. An entry is built under a lock, beside its place, and renamed in when whole."""
 
+import functools
+import hashlib
 import importlib.util
 import json
 import logging
@@ -12,6 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
 
+import xxhash
 from filelock import FileLock
 
 from tactful.errors import MissingExtraError, SetupError
@@ -19,9 +22,9 @@ from tactful_services.export.spec import LanguageGraph, Manifest, Source, digest
 from tactful_services.runtime.config import Precision
 
 # Raise it when a change alters what an export holds.
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 ERROR_FILE = "error.txt"
-_SIZES_FILE = "sizes.json"
+_DIGESTS_FILE = "digests.json"
 
 logger = logging.getLogger(__name__)
 
@@ -32,16 +35,29 @@ def entry_name(title: str, *identity: object) -> str:
 
 def is_whole(entry: Path) -> bool:
     try:
-        sizes = json.loads((entry / _SIZES_FILE).read_text())
-        return all((entry / name).stat().st_size == size for name, size in sizes.items())
+        digests = json.loads((entry / _DIGESTS_FILE).read_text())
+        return all(_digest_of(entry / name) == value for name, value in digests.items())
     except (OSError, ValueError):
         return False
+
+
+def _digest_of(file: Path) -> str:
+    status = file.stat()
+    return _digest_of_version(file, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@functools.cache  # five models share the largest file
+def _digest_of_version(file: Path, *_: int) -> str:
+    with file.open("rb") as handle:
+        return hashlib.file_digest(handle, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
 
 
 def ensure(entry: Path, build: Callable[[Path], None], usable: Callable[[Path], bool] = is_whole) -> Path:
     """Returns the entry, calling `build` on an empty folder if need be. A warm cache may be read-only."""
     if usable(entry):
         return entry
+    if entry.exists():
+        logger.warning("%s in the model cache is damaged, or lacks a part; it must be exported again", entry)
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(entry.with_name(entry.name + ".lock")):
@@ -60,8 +76,8 @@ def _replace(entry: Path, build: Callable[[Path], None]) -> None:
     partial.mkdir()
     try:
         build(partial)
-        sizes = {file.name: file.stat().st_size for file in partial.iterdir()}
-        (partial / _SIZES_FILE).write_text(json.dumps(sizes))
+        digests = {file.name: _digest_of(file) for file in partial.iterdir()}
+        (partial / _DIGESTS_FILE).write_text(json.dumps(digests))
         for file in partial.iterdir():
             with file.open("rb+") as handle:
                 os.fsync(handle.fileno())

@@ -1,50 +1,70 @@
-"""int8 matrix products with one scale per token.
+"""int8 matrix products whose results do not depend on a text's neighbours.
 
-ONNX Runtime's own recipe has one scale per batch, so a text's result depends on its neighbours,
-and BERT's few huge channels drown the rest. Here those channels are first evened out into the
-weights (as in SmoothQuant), and then each token is scaled by its own largest value.
+ONNX Runtime's own recipe has one scale per batch, and BERT's few huge channels drown the rest. Here those
+channels are first evened out into the weights (as in SmoothQuant). Each activation is then scaled in the
+cheapest way that keeps it accurate: see the three `_Coder` methods.
 """
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
-import onnxruntime
 from onnx import helper, numpy_helper
 
-from tactful_services.export import saving
-from tactful_services.export.parity import PROBE_WIDTH
+from tactful_services.export import ranges
+from tactful_services.export.ranges import Range
 from tactful_services.runtime.session import Feeds
 
 # Small products, such as a classifier's head, cost nothing and decide the result: they stay in fp32.
 _MIN_WEIGHTS = 32_768
 _FLOOR = 1e-5
+# A fixed scale needs this many sample tokens, and leaves this much room above their largest value.
+_LEAST_TOKENS, _HEADROOM = 500, 1.25
+_GELU_LOWEST, _GELU_ZERO = 0.17, 24
+_ONLY_MOVE_VALUES = {"Gather", "Reshape", "Flatten", "Squeeze", "Unsqueeze"}
 
 
-def quantize(model: onnx.ModelProto, calibration: Sequence[Feeds]) -> None:
+class _Product(NamedTuple):
+    weight: str
+    bias: str | None
+    output: str
+
+
+class _Codes(NamedTuple):
+    """The activation is about `(name - zero) / (255 - zero) * peak * smoothing + shift`."""
+
+    name: str
+    zero: int
+    peak: float | str  # a name where each token has its own
+    smoothing: np.ndarray
+    shift: np.ndarray
+
+
+def quantize(model: onnx.ModelProto, calibration: Sequence[Feeds], is_bert: bool = False) -> None:
     graph = model.graph
     tensors = {tensor.name: tensor for tensor in graph.initializer}
-    products: dict[str, list[onnx.NodeProto]] = defaultdict(list)  # by the activation that they read
-    for node in graph.node:
-        weight = tensors.get(node.input[1]) if node.op_type == "MatMul" else None
-        if weight is not None and len(weight.dims) == 2 and np.prod(weight.dims) >= _MIN_WEIGHTS:
-            products[node.input[0]].append(node)
+    products, replaced = _find_products(graph, tensors)
     if not products:
         return
-    peaks = _channel_peaks(model, list(products), calibration)
+    seen = ranges.measure(model, list(products), calibration)
+    makers = {output: node for node in graph.node for output in node.output}
 
     nodes = []
-    replaced = {node.output[0] for readers in products.values() for node in readers}
     for node in graph.node:
         if node.output[0] not in replaced:
             nodes.append(node)
-        elif readers := products.pop(node.input[0], None):
-            weights = {item.output[0]: numpy_helper.to_array(tensors[item.input[1]]) for item in readers}
-            nodes += _int8_products(graph, node.input[0], peaks[node.input[0]], weights)
+        elif node.op_type == "MatMul" and (readers := products.pop(activation := node.input[0], None)):
+            coder = _Coder(graph, tensors, activation, seen[activation], readers)
+            origin = _origin(activation, makers) if is_bert else ""
+            if origin == "Gelu":
+                codes = coder.after_gelu()
+            elif origin in ("LayerNormalization", "MatMul") and seen[activation].tokens >= _LEAST_TOKENS:
+                codes = coder.with_a_fixed_scale(centred=origin == "LayerNormalization")
+            else:
+                codes = coder.by_token()
+            nodes += coder.multiply(codes)
     del graph.node[:]
     graph.node.extend(nodes)
     used = {name for node in nodes for name in node.input}
@@ -55,63 +75,126 @@ def quantize(model: onnx.ModelProto, calibration: Sequence[Feeds]) -> None:
         model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
 
 
-def _channel_peaks(
-    model: onnx.ModelProto, names: list[str], batches: Sequence[Feeds]
-) -> dict[str, np.ndarray]:
-    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, "calibration.onnx")
-        if saving.is_large(model):
-            saving.save(model, file)
-        graph = file if file.exists() else model.SerializeToString()
-        session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-    del graph, model.graph.output[-len(names) :]
-    peaks: dict[str, np.ndarray] = {}
-    for feeds in batches:
-        for name, values in zip(names, session.run(names, dict(feeds)), strict=True):
-            peak = np.abs(values).reshape(-1, values.shape[-1]).max(axis=0)
-            peaks[name] = np.maximum(peaks.get(name, _FLOOR), peak)
-    return peaks
+def _find_products(
+    graph: onnx.GraphProto, tensors: dict[str, onnx.TensorProto]
+) -> tuple[dict[str, list[_Product]], set[str]]:
+    """The large products, by the activation that they read, and the outputs of their present nodes."""
+    readers = defaultdict(list)
+    for node in graph.node:
+        for name in node.input:
+            readers[name].append(node)
+    products: dict[str, list[_Product]] = defaultdict(list)
+    replaced = set()
+    for node in graph.node:
+        weight = tensors.get(node.input[1]) if node.op_type == "MatMul" else None
+        if weight is not None and len(weight.dims) == 2 and np.prod(weight.dims) >= _MIN_WEIGHTS:
+            after = readers[node.output[0]]
+            added = after[0].input if [item.op_type for item in after] == ["Add"] else []
+            bias = next((x for x in added if x in tensors and tensors[x].dims == weight.dims[1:]), None)
+            output = after[0].output[0] if bias else node.output[0]
+            products[node.input[0]].append(_Product(weight.name, bias, output))
+            replaced |= {node.output[0], output}
+    return products, replaced
 
 
-def _int8_products(
-    graph: onnx.GraphProto, activation: str, peaks: np.ndarray, weights: dict[str, np.ndarray]
-) -> list[onnx.NodeProto]:
-    """Nodes that quantise one activation and multiply it by each weight, keyed by the output's name."""
-    nodes: list[onnx.NodeProto] = []
+def _origin(name: str, makers: dict[str, onnx.NodeProto]) -> str:
+    """The operator that computed these values."""
+    while name in makers and makers[name].op_type in _ONLY_MOVE_VALUES:
+        name = makers[name].input[0]
+    return makers[name].op_type if name in makers else ""
 
-    def constant(value: Any, dtype: type = np.float32) -> str:
-        name = f"int8/{len(graph.initializer)}"
-        graph.initializer.append(numpy_helper.from_array(np.asarray(value, dtype), name))
+
+class _Coder:
+    """Writes the nodes that quantise one activation and multiply it by each of its weights."""
+
+    def __init__(
+        self, graph: onnx.GraphProto, tensors: dict[str, onnx.TensorProto], activation: str, seen: Range,
+        products: list[_Product],
+    ) -> None:  # fmt: skip
+        self._graph, self._tensors = graph, tensors
+        self._activation, self._seen, self._products = activation, seen, products
+        self._weights = [numpy_helper.to_array(tensors[item.weight]) for item in products]
+        self._no_shift = np.zeros_like(seen.low)
+        self._nodes: list[onnx.NodeProto] = []
+
+    def with_a_fixed_scale(self, centred: bool) -> _Codes:
+        """Layer normalisation and attention keep values in bounds. The product then takes its bias too."""
+        shift = (self._seen.low + self._seen.high) / 2 if centred else self._no_shift
+        peaks, smoothing = self._smoothing(shift, 0.65 if centred else 0.5)
+        smooth = self._add("Mul", self._activation, self._constant(1 / smoothing))
+        if centred:
+            smooth = self._add("Add", smooth, self._constant(-shift / smoothing))
+        peak = _HEADROOM * float((peaks / smoothing).max())
+        codes = self._add("QuantizeLinear", smooth, self._constant(peak / 127), self._constant(128, np.uint8))
+        return _Codes(codes, 128, peak, smoothing, shift)
+
+    def after_gelu(self) -> _Codes:
+        """GELU has a long tail upwards and none downwards, so nearly all the codes go to positive values."""
+        peak = self._token_peak(self._activation, _GELU_LOWEST * (255 - _GELU_ZERO) / _GELU_ZERO)
+        # Packed tokens are the rows of a matrix, which one operator can scale and round.
+        steps = self._add(
+            "Mul",
+            self._add("Reshape", peak, self._constant([-1], np.int64)),
+            self._constant(1 / (255 - _GELU_ZERO)),
+        )
+        zeros = self._add("Expand", self._constant(_GELU_ZERO, np.uint8), self._add("Shape", steps))
+        codes = self._add("QuantizeLinear", self._activation, steps, zeros, axis=0)
+        return _Codes(codes, _GELU_ZERO, peak, np.ones_like(self._no_shift), self._no_shift)
+
+    def by_token(self) -> _Codes:
+        """Safe for any values: each token is scaled by its own largest."""
+        _, smoothing = self._smoothing(self._no_shift, 0.5)
+        smooth = self._add("Mul", self._activation, self._constant(1 / smoothing))
+        peak = self._token_peak(self._add("Abs", smooth), _FLOOR)
+        scaled = self._add("Mul", smooth, self._add("Reciprocal", peak))
+        codes = self._add("QuantizeLinear", scaled, self._constant(1 / 127), self._constant(128, np.uint8))
+        return _Codes(codes, 128, peak, smoothing, self._no_shift)
+
+    def multiply(self, codes: _Codes) -> list[onnx.NodeProto]:
+        zero = self._constant(codes.zero, np.uint8)
+        for product, weight in zip(self._products, self._weights, strict=True):
+            smooth = weight * codes.smoothing[:, None]
+            scales = np.maximum(np.abs(smooth).max(axis=0), _FLOOR) / 127
+            rounded = np.rint(smooth / scales)
+            bias = codes.shift @ weight
+            if product.bias:
+                # It also takes up what rounding the weights does to the mean activation.
+                error = (self._seen.mean - codes.shift) / codes.smoothing @ (smooth - rounded * scales)
+                bias += numpy_helper.to_array(self._tensors[product.bias]) + error
+            step = (codes.peak if isinstance(codes.peak, float) else 1) / (255 - codes.zero)
+            inputs = [
+                codes.name,
+                self._constant(rounded, np.int8),
+                *map(self._constant, (step, scales)),
+                zero,
+            ]
+            if isinstance(codes.peak, float):
+                self._add("MatMulIntegerToFloat", *inputs, "", self._constant(bias), domain="com.microsoft")
+            else:
+                found = self._add(
+                    "Mul", self._add("MatMulIntegerToFloat", *inputs, domain="com.microsoft"), codes.peak
+                )
+                if product.bias:
+                    self._add("Add", found, self._constant(bias))
+            self._nodes[-1].output[0] = product.output
+        return self._nodes
+
+    def _smoothing(self, shift: np.ndarray, strength: float) -> tuple[np.ndarray, np.ndarray]:
+        peaks = np.maximum(np.maximum(self._seen.high - shift, shift - self._seen.low), _FLOOR)
+        weight_peaks = np.max([np.abs(weight).max(axis=1) for weight in self._weights], axis=0)
+        return peaks, peaks**strength / np.maximum(weight_peaks, _FLOOR) ** (1 - strength)
+
+    def _token_peak(self, values: str, least: float) -> str:
+        return self._add(
+            "Max", self._add("ReduceMax", values, self._constant([-1], np.int64)), self._constant(least)
+        )
+
+    def _constant(self, value: Any, dtype: type = np.float32) -> str:
+        name = f"int8/{len(self._graph.initializer)}"
+        self._graph.initializer.append(numpy_helper.from_array(np.asarray(value, dtype), name))
         return name
 
-    def add(operator: str, *inputs: str, output: str | None = None, **attributes: Any) -> str:
-        output = output or f"{activation}/int8/{len(nodes)}"
-        nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+    def _add(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"{self._activation}/int8/{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [output], **attributes))
         return output
-
-    weight_peaks = np.max([np.abs(weight).max(axis=1) for weight in weights.values()], axis=0)
-    smoothing = np.sqrt(peaks / np.maximum(weight_peaks, _FLOOR))
-    smooth = add("Mul", activation, constant(1 / smoothing))
-    token_peak = add("ReduceMax", add("Abs", smooth), constant([-1], np.int64))
-    token_peak = add("Max", token_peak, constant(_FLOOR))
-    step, zero = constant(1 / 127), constant(128, np.uint8)
-    codes = add("QuantizeLinear", add("Mul", smooth, add("Reciprocal", token_peak)), step, zero)
-    for output, weight in weights.items():
-        weight = weight * smoothing[:, None]
-        scales = np.maximum(np.abs(weight).max(axis=0), _FLOOR) / 127
-        inputs = codes, constant(np.rint(weight / scales), np.int8), step, constant(scales), zero
-        add("Mul", add("MatMulIntegerToFloat", *inputs, domain="com.microsoft"), token_peak, output=output)
-    return nodes
-
-
-def saturation_probe(like: onnx.ModelProto) -> onnx.ModelProto:
-    """One product with the largest weights, for `parity.int8_saturates`."""
-    weights = numpy_helper.from_array(np.full((PROBE_WIDTH, PROBE_WIDTH), 127, np.int8), "weights")
-    codes = helper.make_tensor_value_info("codes", onnx.TensorProto.UINT8, None)
-    sums = helper.make_tensor_value_info("sums", onnx.TensorProto.INT32, None)
-    product = helper.make_node("MatMulInteger", ["codes", "weights"], ["sums"])
-    graph = helper.make_graph([product], "saturation", [codes], [sums], [weights])
-    return helper.make_model(graph, ir_version=like.ir_version, opset_imports=like.opset_import)

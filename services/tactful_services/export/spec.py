@@ -12,6 +12,7 @@ from tactful_services.runtime.config import LABSE, LABSE_REVISION, Config, Preci
 from tactful_services.runtime.method_config import PINNED_REVISIONS
 
 GRAPH_FILE = "model.onnx"
+ROWS_FILE = "rows.onnx"
 MANIFEST_FILE = "manifest.json"
 _PINNED = PINNED_REVISIONS | {LABSE: LABSE_REVISION}
 

@@ -1,7 +1,8 @@
 """An exported model, loaded and checked on this machine."""
 
+import functools
 import logging
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import TypeVar
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from tactful.errors import SetupError
 from tactful.v1.model_pb2 import ModelInfo
 from tactful_services.export import cache, parity
-from tactful_services.export.spec import GRAPH_FILE, Manifest, Source
+from tactful_services.export.spec import GRAPH_FILE, ROWS_FILE, Manifest, Source
 from tactful_services.runtime.config import Config, Precision
 from tactful_services.runtime.grouping import group_by_length
-from tactful_services.runtime.session import Feeds, Session, require_device
+from tactful_services.runtime.session import Feeds, Held, Session, require_device
 from tactful_services.runtime.tokens import Window, shared_tokens
 
 Row = TypeVar("Row", bound=Sized)
@@ -33,7 +34,7 @@ class Network:
             self._load(source, "fp32")
 
     def _load(self, source: Source, precision: Precision) -> None:
-        folder = cache.exported(source, precision, self._config.cache_dir)
+        folder = self._folder = cache.exported(source, precision, self._config.cache_dir)
         unsigned = precision == "int8" and parity.int8_saturates(folder)
         self._session = Session(folder / GRAPH_FILE, self._config.device, self._threads, unsigned)
         parity.check(self._session, folder, source.name, precision)
@@ -57,16 +58,25 @@ class Network:
         """One of the graph's outputs for each row, in order."""
         outputs: dict[int, np.ndarray] = {}
         for group in group_by_length([len(row) for row in rows], self._config.token_budget):
-            found = self.run_feeds(feeds([rows[index] for index in group]))[output]
+            found = self._session.run_all(feeds([rows[index] for index in group]))[output]
             outputs.update(zip(group, found, strict=True))
         return [outputs[index] for index in range(len(rows))]
 
     def run_ids(self, rows: Sequence[Sequence[int]]) -> list[np.ndarray]:
         return self.run(rows, self.tokens.feeds)
 
-    def run_feeds(self, feeds: Feeds) -> list[np.ndarray]:
-        """Every output of the graph, for one batch."""
-        return self._session.run_all(feeds)
+    def run_cached(self, feeds: Mapping[str, np.ndarray | Held]) -> tuple[np.ndarray, list[Held]]:
+        """For one batch: the graph's first output, and its cache, which stays on the device."""
+        first, *kept = self._session.run_on_device(feeds, fetched=1)
+        return first.numpy(), kept
+
+    def pick_rows(self, tensors: Sequence[np.ndarray | Held], rows: Sequence[int]) -> list[Held]:
+        chosen = np.array(rows, np.int64)
+        return [self._row_picker.run_on_device({"tensor": tensor, "rows": chosen})[0] for tensor in tensors]
+
+    @functools.cached_property
+    def _row_picker(self) -> Session:
+        return Session(self._folder / ROWS_FILE, self._config.device, threads=1)
 
     def label_index(self, configured: str | None, usual_names: Sequence[str]) -> int:
         """Which output of a classifier is the one that the service reports."""

@@ -4,7 +4,8 @@ import contextlib
 import math
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,9 @@ from tactful_services.runtime.config import Device
 from tactful_services.runtime.priority import Interrupted, is_interruptible, traffic
 
 Feeds = Mapping[str, np.ndarray]
+Held = Any  # a tensor on a session's device
 _CUDA = "CUDAExecutionProvider"
+_SLOWER_ON_A_CPU = ["SkipLayerNormFusion", "BiasGeluFusion"]
 
 # Each session has a thread per core, so sessions take turns instead of fighting for the cores.
 _all_cores = threading.Lock()
@@ -58,7 +61,10 @@ class Session:
         try:
             if device == "cuda":
                 onnxruntime.preload_dlls()
-            self._session = onnxruntime.InferenceSession(graph, options, [provider], enable_fallback=False)
+            slower = _SLOWER_ON_A_CPU if device == "cpu" else []
+            self._session = onnxruntime.InferenceSession(
+                graph, options, [provider], enable_fallback=False, disabled_optimizers=slower
+            )
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise SetupError(f"cannot load {graph} on {device}: {error}") from error
         # A failed CUDA load falls back to the CPU with only a log line.
@@ -67,25 +73,40 @@ class Session:
                 'device "cuda" was asked for, but CUDA did not start: check the driver and cuDNN'
             )
         self.device = device
+        self._outputs = [output.name for output in self._session.get_outputs()]
         self._turn = _all_cores if device == "cpu" and threads > 1 else contextlib.nullcontext()
 
     def run(self, feeds: Feeds) -> np.ndarray:
         return self.run_all(feeds)[0]
 
     def run_all(self, feeds: Feeds) -> list[np.ndarray]:
+        return self._in_turn(partial(self._session.run, None, dict(feeds)))
+
+    def run_on_device(self, feeds: Mapping[str, np.ndarray | Held], fetched: int = 0) -> list[Held]:
+        """Leaves the outputs where they were computed, but for the first `fetched`, which have `numpy()`."""
+        binding = self._session.io_binding()
+        for name, value in feeds.items():
+            bind = binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input
+            bind(name, value)
+        for index, name in enumerate(self._outputs):
+            binding.bind_output(name, "cpu" if index < fetched else self.device)
+        self._in_turn(partial(self._session.run_with_iobinding, binding))
+        return binding.get_outputs()
+
+    def _in_turn(self, run: Callable[[Any], Any]) -> Any:
+        """`run` takes ONNX Runtime's options."""
         with self._turn:
             pulse.beat()
-            if is_interruptible.get():
-                return self._run_until_a_live_call(feeds)
-            return self._session.run(None, dict(feeds))
+            return _until_a_live_call(run) if is_interruptible.get() else run(None)
 
-    def _run_until_a_live_call(self, feeds: Feeds) -> list[np.ndarray]:
-        options = onnxruntime.RunOptions()
-        options.log_severity_level = 4
-        with traffic.stopped_by(lambda: setattr(options, "terminate", True)):
-            try:
-                return self._session.run(None, dict(feeds), options)
-            except Exception:
-                if options.terminate:
-                    raise Interrupted from None
-                raise
+
+def _until_a_live_call(run: Callable[[Any], Any]) -> Any:
+    options = onnxruntime.RunOptions()
+    options.log_severity_level = 4
+    with traffic.stopped_by(lambda: setattr(options, "terminate", True)):
+        try:
+            return run(options)
+        except Exception:
+            if options.terminate:
+                raise Interrupted from None
+            raise

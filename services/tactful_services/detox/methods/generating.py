@@ -5,6 +5,7 @@ import logging
 import zlib
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from tactful_services.detox.methods.search import Goal, Line, Sampler, search
 from tactful_services.runtime import method_config
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.network import Network
-from tactful_services.runtime.session import numbered
+from tactful_services.runtime.session import Held, numbered
 
 logger = logging.getLogger(__name__)
 
@@ -26,13 +27,23 @@ def token_limit(source_tokens: int) -> int:
     return 2 * source_tokens + 16
 
 
+class _Encoded(NamedTuple):
+    mask: np.ndarray
+    cross: list[Held]
+
+    def rows(self, rows: list[int], network: Network) -> "_Encoded":
+        if rows == list(range(len(self.mask))):
+            return self
+        return _Encoded(self.mask[rows], network.pick_rows(self.cross, rows))
+
+
 class _CachedSteps:
     """Runs a decoder on each line's newest token, and keeps its keys and values in step with the lines."""
 
     def __init__(
-        self, decoder: Network, starts: Sequence[np.ndarray], encoded: dict[str, np.ndarray]
+        self, decoder: Network, starts: Sequence[np.ndarray], encoded: _Encoded | None = None
     ) -> None:
-        """For each goal: the vectors that it starts from, and a row in each of the encoder's outputs."""
+        """`starts` has, for each goal, the vectors that it starts from."""
         self._decoder = decoder
         self._encoded = encoded
         self._goals = list(range(len(starts)))
@@ -40,21 +51,25 @@ class _CachedSteps:
         self._starts = np.stack([np.pad(row, ((longest - len(row), 0), (0, 0))) for row in starts])
         self._mask = np.array([np.arange(longest) >= longest - len(row) for row in starts], np.int64)
         shapes = decoder.manifest.settings["past"]
-        self._past = [np.zeros((len(starts), heads, 0, width), np.float32) for heads, width in shapes]
+        self._past: list[Held] = [
+            np.zeros((len(starts), heads, 0, width), np.float32) for heads, width in shapes
+        ]
 
     def __call__(self, lines: list[Line]) -> np.ndarray:
         parents, goals = [line.parent for line in lines], [line.goal for line in lines]
         if parents != list(range(len(self._mask))):
-            self._mask, self._past = self._mask[parents], [tensor[parents] for tensor in self._past]
-        if goals != self._goals:
-            self._goals, self._encoded = goals, {name: rows[parents] for name, rows in self._encoded.items()}
+            self._mask, self._past = self._mask[parents], self._decoder.pick_rows(self._past, parents)
+        if self._encoded and goals != self._goals:
+            self._goals, self._encoded = goals, self._encoded.rows(parents, self._decoder)
         if lines[0].tokens:
             vectors = self._decoder.tokens.vectors(np.array([line.tokens[-1:] for line in lines]))
             self._mask = np.pad(self._mask, ((0, 0), (0, 1)), constant_values=1)
         else:
             vectors = self._starts[parents]
         feeds = {"inputs_embeds": vectors, "attention_mask": self._mask, **numbered("past", self._past)}
-        probabilities, *self._past = self._decoder.run_feeds(feeds | self._encoded)
+        if self._encoded:
+            feeds |= {"encoder_mask": self._encoded.mask, **numbered("cross", self._encoded.cross)}
+        probabilities, self._past = self._decoder.run_cached(feeds)
         return probabilities
 
 
@@ -118,12 +133,9 @@ class Seq2Seq(_Generator):
 
     def _steps(self, texts: Sequence[str], owners: list[int]) -> _CachedSteps:
         feeds = self._encoder.tokens.feeds([self._input(text) for text in texts])
-        _, *cross = self._encoder.run_feeds(feeds)
-        encoded = {"encoder_mask": feeds["attention_mask"], **numbered("cross", cross)}
+        encoded = _Encoded(feeds["attention_mask"], self._encoder.run_cached(feeds)[1])
         start = self._tokens.vectors(np.array(self._decoder.manifest.settings["start"]))
-        return _CachedSteps(
-            self._decoder, [start] * len(owners), {name: rows[owners] for name, rows in encoded.items()}
-        )
+        return _CachedSteps(self._decoder, [start] * len(owners), encoded.rows(owners, self._decoder))
 
 
 class DetoxGpt(_Generator):
@@ -153,7 +165,7 @@ class DetoxGpt(_Generator):
         starts = [self._tokens.vectors(np.array(self._input(text))) for text in texts]
         if len(self._tuned_prompt):
             starts = [np.concatenate([self._tuned_prompt, row]) for row in starts]
-        return _CachedSteps(self._decoder, [starts[owner] for owner in owners], {})
+        return _CachedSteps(self._decoder, [starts[owner] for owner in owners])
 
     def _rewrite(self, line: Line) -> str:
         return prompts.causal_answer(self._tokens.decode(line.tokens)).strip()
