@@ -1,0 +1,13 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../templates/model-server
+nameSuffix: -embedding
+labels:
+  - pairs: { app.kubernetes.io/component: embedding }
+    includeSelectors: true
+patches:
+  - target: { kind: Deployment }
+    patch: |
+      - { op: add, path: /spec/template/spec/initContainers/0/args, value: [embedding] }
+      - { op: add, path: /spec/template/spec/containers/0/args, value: [serve, embedding] }
