@@ -1,7 +1,7 @@
 """Runs each image's own install and start commands where there is no Docker engine. Needs root and bwrap.
 
 The export target fills the volume that the others read, and gateway calls services from cpu, so keep the
-order. FOLDER grows to about 10 GB.
+order. FOLDER grows to about 8 GB.
 """
 
 import argparse

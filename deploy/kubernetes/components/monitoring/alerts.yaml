@@ -7,11 +7,15 @@ spec:
   groups:
     - name: tactful
       rules:
+        # A process may hold several models, and serves only while all of them do. One that shows none is loading.
+        - record: instance:tactful_serving:min
+          expr: |
+            min by (component, instance) (tactful_model_up{job="tactful"})
+            or min by (component, instance) (up{job="tactful", component="gateway"})
+            or 0 * min by (component, instance) (up{job="tactful"})
         # A component with no process that can serve has no series here, even if it never started.
         - record: component:tactful_serving:count
-          expr: |
-            count by (component) (tactful_model_up{job="tactful"} == 1)
-            or count by (component) (up{job="tactful", component="gateway"} == 1)
+          expr: count by (component) (instance:tactful_serving:min == 1)
         - record: code:tactful_gateway_calls:rate5m
           expr: sum by (code) (rate(tactful_calls_total{job="tactful", component="gateway"}[5m]))
         - record: code:tactful_gateway_calls:share5m
@@ -36,7 +40,7 @@ spec:
           annotations:
             summary: No {{ $labels.component }} process can serve.
         - alert: TactfulReplicaDown
-          expr: tactful_model_up{job="tactful"} == 0 or up{job="tactful"} == 0
+          expr: instance:tactful_serving:min == 0
           for: 10m
           labels: { severity: warning }
           annotations:

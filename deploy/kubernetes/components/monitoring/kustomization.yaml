@@ -1,6 +1,7 @@
 # Scraping, alerts and a dashboard. Needs the Prometheus Operator, with Prometheus in the namespace "monitoring".
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
+namespace: tactful
 resources:
   - service-monitor.yaml
   - alerts.yaml

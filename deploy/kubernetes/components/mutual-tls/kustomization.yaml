@@ -1,6 +1,7 @@
 # TLS on the gateway's ports, and mutual TLS between it and the services. Needs cert-manager.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
+namespace: tactful
 resources:
   - authority.yaml
   - certificates.yaml

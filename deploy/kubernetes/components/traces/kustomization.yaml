@@ -1,6 +1,7 @@
 # Sends traces to an OpenTelemetry collector in the namespace "monitoring".
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
+namespace: tactful
 resources:
   - network-policy.yaml
 configMapGenerator:

@@ -12,7 +12,7 @@ spec:
   podFailurePolicy:
     rules:
       - action: Ignore
-        onPodConditions: [{ type: DisruptionTarget }]
+        onPodConditions: [{ type: DisruptionTarget, status: "True" }]
       # Bad rows or a bad file: another try would end the same way.
       - action: FailIndex
         onExitCodes: { containerName: tactful, operator: In, values: [2] }
