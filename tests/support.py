@@ -94,9 +94,9 @@ def running(*arguments, port=0, env=None, program=(TACTFUL,)):
 
 
 @contextlib.contextmanager
-def six_processes(*gateway_arguments):
+def six_processes(*gateway_arguments, env=None):
     with contextlib.ExitStack() as stack:
-        servers = {name: stack.enter_context(running(name)) for name in SERVICES}
+        servers = {name: stack.enter_context(running(name, env=env)) for name in SERVICES}
         addresses = {f"TACTFUL_{name.upper()}__ADDRESS": server.address for name, server in servers.items()}
         yield servers | {
             "gateway": stack.enter_context(running("gateway", *gateway_arguments, env=addresses))

@@ -13,4 +13,4 @@ class Servicer(ModelServicer):
         super().__init__(load_detector(config), config, SAMPLE_TEXT)
 
     async def Inspect(self, request: InspectRequest, context: Any = None) -> InspectResponse:
-        return InspectResponse(results=await self.predict(request.texts))
+        return InspectResponse(results=await self.predict_once(request.texts))

@@ -10,6 +10,7 @@ from tactful.v1.model_pb2 import DescribeRequest, DescribeResponse
 from tactful_services.detox.methods.passages import Order
 from tactful_services.detox.model import DefaultRewriter
 from tactful_services.runtime.config import Config
+from tactful_services.runtime.memo import key_of
 from tactful_services.runtime.method_config import DEFAULT, MAX_CANDIDATES, Neural, method_named
 from tactful_services.runtime.model import Model
 from tactful_services.runtime.servicer import SAMPLE_TEXT, ModelServicer
@@ -67,7 +68,8 @@ class Servicer(ModelServicer):
         texts, count = [original.text for original in request.originals], request.candidates or 1
         if request.method in ("", DEFAULT):
             items = [(original, count) for original in request.originals]
-            return ProposeResponse(results=await self.predict(texts, items))
+            keys = [key_of(count.to_bytes(4), original.SerializeToString()) for original in request.originals]
+            return ProposeResponse(results=await self.predict_once(texts, items, keys))
         if count > MAX_CANDIDATES:
             raise InvalidInputError(f"candidates is {count:,}; the limit is {MAX_CANDIDATES}")
         method, dropped = self._method(request.method), threading.Event()

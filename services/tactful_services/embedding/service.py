@@ -19,7 +19,7 @@ class Servicer(ModelServicer):
         self._bertscore = source and self.serve_too(BertScore(source, config), "bertscore", config)
 
     async def Encode(self, request: EncodeRequest, context: Any = None) -> EncodeResponse:
-        return EncodeResponse(results=await self.predict(request.texts))
+        return EncodeResponse(results=await self.predict_once(request.texts))
 
     async def Match(self, request: MatchRequest, context: Any = None) -> MatchResponse:
         if not (model := self._bertscore if request.bertscore else self._means):

@@ -24,7 +24,7 @@ class Servicer(ModelServicer):
         self._judge.check()
 
     async def Judge(self, request: messages.JudgeRequest, context: Any = None) -> messages.JudgeResponse:
-        return messages.JudgeResponse(results=await self.predict(request.texts))
+        return messages.JudgeResponse(results=await self.predict_once(request.texts))
 
     async def Perplexity(
         self, request: messages.PerplexityRequest, context: Any = None

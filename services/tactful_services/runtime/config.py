@@ -178,6 +178,7 @@ class Config(BaseSettings):
     cache_dir: Path = platformdirs.user_cache_path("tactful")
 
     batch_tokens: PositiveInt | None = None
+    cache_megabytes: Annotated[float, Field(ge=0)] = 16
     max_queued_texts: PositiveInt = 8192
     max_queued_characters: PositiveInt = 32_000_000
     max_streams: PositiveInt = 10_000

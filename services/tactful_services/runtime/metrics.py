@@ -17,3 +17,4 @@ OPEN_STREAMS = Gauge("tactful_open_streams", "Filter streams and typing sessions
 SUGGESTIONS_UNAVAILABLE = Counter(
     "tactful_suggestions_unavailable", "Toxic texts left without a suggestion by an outage or an overload."
 )
+CACHE_HITS = Counter("tactful_cache_hits", "Texts answered without the model.", ["service"])

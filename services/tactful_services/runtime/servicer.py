@@ -12,6 +12,7 @@ from tactful.v1.model_pb2 import DescribeRequest, DescribeResponse
 from tactful_services.runtime import metrics
 from tactful_services.runtime.batcher import Batcher
 from tactful_services.runtime.config import Config
+from tactful_services.runtime.memo import Memo, key_of
 from tactful_services.runtime.model import Model
 from tactful_services.runtime.outcomes import concealed
 
@@ -27,6 +28,7 @@ class ModelServicer:
         self.info = model.info
         self._batcher = Batcher(model, config)
         self._others: list[ModelServicer] = []
+        self._memo, self._hits = Memo(config.cache_megabytes), metrics.CACHE_HITS.labels(self.info.service)
         self._sample = sample
         self._is_suspect = self._is_broken = False
         self._trial: asyncio.Task[None] | None = None
@@ -83,6 +85,23 @@ class ModelServicer:
         except Exception as error:
             self._is_suspect |= not isinstance(error, TactfulError)
             raise concealed(f"the {self.info.service} model", error) from None
+
+    async def predict_once(
+        self, texts: Sequence[str], items: Sequence[Any] | None = None, keys: Sequence[bytes] | None = None
+    ) -> list[Any]:
+        """`predict`, for each distinct text that is not remembered. `items` need `keys` that tell them apart."""
+        texts = list(texts)
+        check_call(texts)
+        keys = keys or [key_of(text.encode()) for text in texts]
+        results = {key: self._memo.get(key) for key in keys}
+        wanted = {key: index for index, key in enumerate(keys) if results[key] is None}
+        self._hits.inc(len(keys) - len(wanted))
+        if places := wanted.values():
+            found = await self.predict([texts[i] for i in places], items and [items[i] for i in places])
+            for key, result in zip(wanted, found, strict=True):
+                results[key] = result
+                self._memo.put(key, result)
+        return [results[key] for key in keys]
 
     async def predict_pairs(
         self, firsts: Sequence[str], seconds: Sequence[str], items: Sequence[Any]
