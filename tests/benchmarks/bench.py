@@ -46,7 +46,7 @@ class Texts:
         return text[:characters]
 
     def mixed(self, client, count, toxic_share, language=None):
-        """With this share that Tactful flags, evenly spread. The client's server must have no result cache."""
+        """With this share that Tactful flags, evenly spread. The server must have no result cache."""
         found, wanted = (
             {False: [], True: []},
             [int((i + 1) * toxic_share) > int(i * toxic_share) for i in range(count)],

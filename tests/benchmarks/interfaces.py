@@ -37,7 +37,7 @@ def fields(call, texts):
 
 
 class Http:
-    """A bare HTTP/1.1 caller: a library's own work would take more of the cores than the server's does."""
+    """A bare HTTP/1.1 caller: a library would take more of the cores than the server does."""
 
     def __init__(self, url):
         self._address, self._idle = urlsplit(url), []

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import signal
 import sys
@@ -81,7 +82,9 @@ def serve(
     logs.configure(settings)
     # A container's first process ignores a signal that it has no handler for.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-    asyncio.run(_serve(service, settings))
+    import uvloop  # late, since Windows has none and runs the other commands
+
+    uvloop.run(_serve(service, settings))
 
 
 def _http_port(config: Config) -> int | None:
@@ -117,6 +120,7 @@ async def _serve(service: Part | None, config: Config) -> None:
             port = SERVICE_PORTS[service]
             servicer = stack.enter_context(contextlib.closing(load_servicer(service, config)))
             servicers, models = {service: servicer, "model": servicer}, [servicer]
+        gc.freeze()  # or each full collection would walk the vocabularies while calls wait
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         port = port if config.port is None else config.port

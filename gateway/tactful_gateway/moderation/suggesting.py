@@ -1,6 +1,7 @@
 """Finds a rewrite that is safe to offer, or the reason why there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from tactful.limits import MAX_TEXT_CHARACTERS
@@ -91,13 +92,7 @@ class Suggester:
             for original, proposal in zip(originals, proposals, strict=True)
         ]
         civil = await self._civil([candidate.text for group in offered for candidate in group])
-        finalists = [
-            sorted(
-                (item for item in group if item.text in civil and keeps_facts(item.source, item.text)),
-                key=lambda item: -item.score,
-            )[:_FINALISTS]
-            for group in offered
-        ]
+        finalists = [_finalists(item for item in group if item.text in civil) for group in offered]
         pairs = [(item.source, item.text) for group in finalists for item in group]
         compared = dict(zip(pairs, await compare(self._services, pairs, self._policy.allow), strict=True))
 
@@ -134,6 +129,11 @@ class Suggester:
             for text, item in zip(distinct, found, strict=True)
             if item.toxicity <= self._checks.max_toxicity and not is_toxic(item, self._policy)
         }
+
+
+def _finalists(civil: Iterable[_Candidate]) -> list[_Candidate]:
+    ranked = sorted(civil, key=lambda item: -item.score)
+    return list(islice((item for item in ranked if keeps_facts(item.source, item.text)), _FINALISTS))
 
 
 def _merit(comparison: Comparison) -> float:

@@ -21,6 +21,6 @@ class Embedder:
 
         def finish(outputs: list[np.ndarray]) -> Embedding:
             vector = mean_over(windows, outputs)
-            return Embedding(embedding=(vector / np.linalg.norm(vector)).tolist())
+            return Embedding(embedding=(vector / np.sqrt(vector @ vector)).tolist())
 
         return Plan([window.ids for window in windows], finish)

@@ -49,12 +49,12 @@ def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[A
     module_name, function = _OPENERS[kind].split(":")
     opener = getattr(importlib.import_module(module_name), function)
     opened = opener(sources.Request(source, folder.parent, precision == "fp32", texts["check"]))
+    is_bert = opened.manifest.settings["packed"] = packed.prepare_for(opened.module, precision)
     opened.manifest.write(folder)
     parity.record(folder, opened.feeds(texts["check"]), opened.expected)
     calibration = [opened.feeds([text]) for text in texts["calibration"]]
 
     step("tracing")
-    is_bert = packed.prepare_for(opened.module, precision)
     example = opened.feeds(texts["calibration"][:2])
     model = tracing.trace(opened.module, example, folder / "traced.onnx", opened.outputs)
     del opened

@@ -116,14 +116,23 @@ class _Encoder(nn.Module):
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
+        for name, part in model.named_modules():
+            if name.endswith(("EncDecAttention", "encoder_attn")):
+                part.register_forward_pre_hook(self._cut_off, with_kwargs=True)
+
+    def _cut_off(self, _: nn.Module, arguments: Any, options: dict[str, Any]) -> Any:
+        """Keys take their shape from the query, which would keep all the decoder's layers in the trace."""
+        if arguments:
+            return (self._query, *arguments[1:]), options
+        return arguments, options | {"hidden_states": self._query}
 
     def forward(self, inputs_embeds: Tensor, attention_mask: Tensor) -> list[Tensor]:
         vectors = _scaled(self.model, inputs_embeds)
-        # No output depends on the decoder's own input, so the trace keeps only its projections.
+        self._query = vectors[:, :1]
         found = self.model(
             inputs_embeds=vectors,
             attention_mask=attention_mask,
-            decoder_inputs_embeds=vectors,
+            decoder_inputs_embeds=self._query,
             use_cache=True,
         )
         cross = _tensors(found.past_key_values.cross_attention_cache)

@@ -42,7 +42,7 @@ class _FusedGelu(torch.autograd.Function):
 
 
 class _Attention:
-    """For one batch. Its inputs and its result have a row for each real token or, if `first`, for each text."""
+    """For one batch. Queries and results have a row for each real token or, if `first`, for each text."""
 
     def __init__(self, mask: Tensor, heads: int, width: int, fused: bool) -> None:
         self._mask, self._heads, self._width, self._fused = mask, heads, width, fused

@@ -2,7 +2,7 @@
 
 import functools
 import logging
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from tactful.v1.model_pb2 import ModelInfo
 from tactful_services.export import cache, parity
 from tactful_services.export.spec import GRAPH_FILE, ROWS_FILE, Manifest, Source
 from tactful_services.runtime.config import Config, Precision
-from tactful_services.runtime.grouping import group_by_length
+from tactful_services.runtime.grouping import even_budget, group_by_length
 from tactful_services.runtime.session import Feeds, Held, Session, require_device
 from tactful_services.runtime.tokens import Window, shared_tokens
 
@@ -39,6 +39,7 @@ class Network:
         self._session = Session(folder / GRAPH_FILE, self._config.device, self._threads, unsigned)
         parity.check(self._session, folder, source.name, precision)
         self.manifest = Manifest.read(folder)
+        self._pads_cheaply = self.manifest.settings.get("packed", False)
         self.tokens = shared_tokens(folder.parent / self.manifest.tokens)
         self.info = ModelInfo(
             service=source.service,
@@ -50,17 +51,26 @@ class Network:
         )
 
     def windows(self, text: str, overlap: int = 0) -> list[Window]:
-        return self.tokens.windows(self.tokens.encode(text).ids, self.manifest.window, overlap)
+        return self.tokens.windows(self.tokens.encode_words([text])[0], self.manifest.window, overlap)
 
     def run(
         self, rows: Sequence[Row], feeds: Callable[[list[Row]], Feeds], output: int = 0
     ) -> list[np.ndarray]:
         """One of the graph's outputs for each row, in order."""
         outputs: dict[int, np.ndarray] = {}
-        for group in group_by_length([len(row) for row in rows], self._config.token_budget):
-            found = self._session.run_all(feeds([rows[index] for index in group]))[output]
+        for group in self.groups(rows):
+            found = self.run_feeds(feeds([rows[index] for index in group]))[output]
             outputs.update(zip(group, found, strict=True))
         return [outputs[index] for index in range(len(rows))]
+
+    def groups(self, rows: Sequence[Sized]) -> Iterator[list[int]]:
+        """The indices of the rows that should share each run."""
+        lengths = [len(row) for row in rows]
+        return group_by_length(lengths, even_budget(lengths, self._config.run_budget), self._pads_cheaply)
+
+    def run_feeds(self, feeds: Feeds) -> list[np.ndarray]:
+        """Every output of the graph, for one run."""
+        return self._session.run_all(feeds)
 
     def run_ids(self, rows: Sequence[Sequence[int]]) -> list[np.ndarray]:
         return self.run(rows, self.tokens.feeds)

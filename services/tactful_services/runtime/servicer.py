@@ -89,7 +89,7 @@ class ModelServicer:
     async def predict_once(
         self, texts: Sequence[str], items: Sequence[Any] | None = None, keys: Sequence[bytes] | None = None
     ) -> list[Any]:
-        """`predict`, for each distinct text that is not remembered. `items` need `keys` that tell them apart."""
+        """`predict`, for each distinct text that is not remembered. `items` need `keys` of their own."""
         texts = list(texts)
         check_call(texts)
         keys = keys or [key_of(text.encode()) for text in texts]

@@ -11,6 +11,7 @@ from tactful_services.export.spec import Manifest, local_revision
 from tactful_services.runtime.session import Feeds
 from tactful_services.runtime.tokens import Tokens
 from tactful_services.toxicity.features import WordVectors
+from tactful_services.toxicity.linear import Linear
 from tactful_services.toxicity.network import Student
 from tactful_services.toxicity.stored import unpack_ngrams
 
@@ -22,7 +23,7 @@ def open_student(request: Request) -> Exportable:
     tokens = Checkpoint.fetch(trained.base, trained.base_revision).tokens_entry(
         request.cache_dir, request.exact
     )
-    vectors = WordVectors(Tokens(tokens), unpack_ngrams(trained.tensors))
+    vectors = WordVectors(Tokens(tokens), unpack_ngrams(trained.tensors), Linear.stored_in(trained.tensors))
     width, inputs = trained.tensors["project.weight"].shape
     student = Student(inputs, width).eval()
     load_trained_tensors(student, trained.tensors)

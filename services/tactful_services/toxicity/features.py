@@ -2,13 +2,15 @@
 
 import zlib
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 from tactful_services.runtime.tokens import Tokens
 from tactful_services.text.disguises import LINK, MENTION, Word
 from tactful_services.text.lexicon import is_russian
+from tactful_services.toxicity.linear import Linear, Sums, logit
 
 START = "<start>"  # opens every row, so that none is empty
 _NGRAM_SIZES = (3, 4, 5)
@@ -53,32 +55,39 @@ def token_means(words: Sequence[str], tokens: Tokens) -> np.ndarray:
 
 
 class WordVectors:
-    """Makes the student's inputs, and remembers the vectors of recent words. For one thread only."""
+    """Makes the student's inputs, and remembers what it needs of recent words. For one thread only."""
 
-    def __init__(self, tokens: Tokens, ngrams: np.ndarray) -> None:
-        self._tokens = tokens
-        self._ngrams = ngrams
-        self._recent: OrderedDict[str, np.ndarray] = OrderedDict()
+    def __init__(self, tokens: Tokens, ngrams: np.ndarray, linear: Linear) -> None:
+        self._tokens, self._ngrams, self._linear = tokens, ngrams, linear
+        self._recent: OrderedDict[str, tuple[bytes, Sums]] = OrderedDict()
 
     def feeds(self, rows: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
-        words = [word for row in rows for word in (START, *row)]
-        if new := list(dict.fromkeys(word for word in words if word not in self._recent)):
-            # Copies, or one word that stays would keep the whole array of its batch alive.
-            self._recent.update(zip(new, map(np.copy, self._computed(new)), strict=True))
-        lengths = np.array([len(row) + 1 for row in rows])
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        packed = np.array([self._recent[word] for word in words])
-        vectors = np.zeros((*mask.shape, packed.shape[1]), np.float32)
-        vectors[mask] = packed
-        for word in words:
-            self._recent.move_to_end(word)
-        while len(self._recent) > _CACHED_WORDS:
-            self._recent.popitem(last=False)
-        return {"word_vectors": vectors, "mask": mask.astype(np.int64)}
+        return self.read(rows)[0]
 
-    def _computed(self, words: Sequence[str]) -> np.ndarray:
+    def read(self, rows: Sequence[Sequence[str]]) -> tuple[dict[str, np.ndarray], list[float]]:
+        """The network's inputs, and the linear model's logit for each row."""
+        recent, distinct = self._recent, dict.fromkeys(chain([START], *rows))
+        if new := [word for word in distinct if word not in recent]:
+            recent.update(zip(new, self._computed(new), strict=True))
+        lengths = [len(row) + 1 for row in rows]
+        longest, start = max(lengths), recent[START][0]
+        padding, vectors = bytes(len(start)), []
+        for row, length in zip(rows, lengths, strict=True):
+            vectors += [start, *[recent[word][0] for word in row], *[padding] * (longest - length)]
+        logits = [logit([recent[word][1] for word in dict.fromkeys(row)]) for row in rows]
+        for word in distinct:
+            recent.move_to_end(word)
+        while len(recent) > _CACHED_WORDS:
+            recent.popitem(last=False)
+        return {
+            "word_vectors": np.frombuffer(bytearray().join(vectors), np.float32).reshape(len(rows), longest, -1),
+            "mask": (np.arange(longest) < np.array(lengths)[:, None]).astype(np.int64),
+        }, logits
+
+    def _computed(self, words: Sequence[str]) -> Iterator[tuple[bytes, Sums]]:
         hashes = [ngram_hashes(word) for word in words]
         sizes = np.array([len(item) for item in hashes])
-        found = self._ngrams[np.array([number for item in hashes for number in item]) % len(self._ngrams)]
+        found = self._ngrams[np.fromiter(chain(*hashes), np.int64) % len(self._ngrams)]
         bags = np.add.reduceat(found, sizes.cumsum() - sizes) / np.sqrt(sizes, dtype=np.float32)[:, None]
-        return np.hstack([token_means(words, self._tokens), bags])
+        vectors = np.hstack([token_means(words, self._tokens), bags], dtype=np.float32)
+        return zip(map(np.ndarray.tobytes, vectors), self._linear.sums(hashes), strict=True)

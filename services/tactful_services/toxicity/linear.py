@@ -1,34 +1,42 @@
 """A linear model of character n-grams. It errs elsewhere than the network does, so their sum beats both."""
 
-import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
-from tactful_services.toxicity.features import ngram_hashes
-
 BUCKETS = 2**18
-_CACHED_WORDS = 50_000
 _TENSOR = "linear"
 
+# Over a word's buckets: their weights times their rarities, and their rarities squared.
+Sums = tuple[float, float]
 
-def buckets_of(word: str) -> list[int]:
-    return list({number % BUCKETS for number in ngram_hashes(word)})
+
+def buckets_of(hashes: Iterable[int]) -> list[int]:
+    return list({number % BUCKETS for number in hashes})
+
+
+def logit(distinct_words: Iterable[Sums]) -> float:
+    total = squares = 0.0
+    for weight, square in distinct_words:
+        total += weight
+        squares += square
+    return total / math.sqrt(squares) if squares else 0.0
 
 
 class Linear:
-    """`table` has, for each bucket, its weight times its rarity, and its rarity squared."""
+    """`table` has a row of the two terms of `Sums` for each bucket."""
 
     def __init__(self, table: np.ndarray) -> None:
         self._table = table
-        self._sums = functools.lru_cache(_CACHED_WORDS)(
-            lambda word: table[buckets_of(word)].sum(axis=0, dtype=float).tolist()
-        )
 
-    def logit(self, words: Sequence[str]) -> float:
-        sums = [self._sums(word) for word in dict.fromkeys(words)]
-        return sum(item[0] for item in sums) / math.sqrt(sum(item[1] for item in sums))
+    def sums(self, hashes: Sequence[Sequence[int]]) -> list[Sums]:
+        """For each word, from the hashes of its n-grams."""
+        buckets = [buckets_of(own) for own in hashes]
+        starts = np.cumsum([0, *map(len, buckets[:-1])])
+        terms = self._table[np.fromiter(chain(*buckets), np.int64)].astype(float)
+        return list(map(tuple, np.add.reduceat(terms, starts).tolist()))
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {_TENSOR: self._table}

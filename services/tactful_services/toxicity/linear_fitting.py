@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from tactful_services.toxicity.encoding import Encoded
+from tactful_services.toxicity.features import ngram_hashes
 from tactful_services.toxicity.linear import BUCKETS, Linear, buckets_of
 
 _SHARE = 2.0  # what a unit of its margin counts for, beside the network's logit
@@ -16,7 +17,7 @@ _STRICTNESS_SCALE = 0.3
 
 def fit_linear(examples: Sequence[Encoded], words: Sequence[str], seed: int) -> Linear:
     texts = _ones([np.unique(example.words) for example in examples], len(words))
-    ngrams = _ones([buckets_of(word) for word in words], BUCKETS)
+    ngrams = _ones([buckets_of(ngram_hashes(word)) for word in words], BUCKETS)
     rarity = np.maximum(1 + np.log(len(examples) / (1 + ngrams.T @ texts.sum(axis=0))), 0.5)
     rows = sparse.diags_array((texts @ (ngrams @ rarity**2)) ** -0.5) @ texts @ ngrams.multiply(rarity)
     files = np.array([example.file for example in examples])

@@ -13,6 +13,8 @@ from tactful_services.text.vocabulary import Vocabulary, learn_vocabulary
 from tactful_services.toxicity.calibration import calibrate
 from tactful_services.toxicity.encoding import Encoded, encode
 from tactful_services.toxicity.examples import Corpus, gather
+from tactful_services.toxicity.features import ngram_hashes
+from tactful_services.toxicity.linear import logit
 from tactful_services.toxicity.fitting import Learner, fit_student
 from tactful_services.toxicity.linear_fitting import fit_linear
 from tactful_services.toxicity.scoring import OUTPUTS
@@ -58,7 +60,8 @@ def prepare(corpus: Corpus, teacher: str | None, options: Options, config: Confi
 def save(learner: Learner, prepared: Prepared, shares: Mapping[str, float], options: Options) -> None:
     logits = learner.text_logits([example.words for example in prepared.held_out])
     linear = fit_linear(prepared.training, prepared.words, options.seed)
-    logits[:, 0] += [linear.logit([prepared.words[word] for word in x.words]) for x in prepared.held_out]
+    sums = linear.sums([ngram_hashes(word) for word in prepared.words])
+    logits[:, 0] += [logit(sums[word] for word in dict.fromkeys(x.words)) for x in prepared.held_out]
     settings = {"calibration": calibrate(prepared.training, prepared.held_out, logits, shares)}
     tensors = (
         trained_tensors(learner.student)

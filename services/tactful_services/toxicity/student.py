@@ -1,10 +1,10 @@
 """Serves the student: whole texts, their sentences and their words, as calibrated probabilities."""
 
-import functools
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,9 +27,13 @@ _WINDOW, _SENTENCE_WINDOW, _OVERLAP = 96, 32, 8
 _RUN_ON_WORDS, _WORDS_BEFORE_A_RUDE_ONE = 64, 2
 # Among many parts, one will look toxic by chance. The discount has a cap, so that a plain insult survives it.
 _DISCOUNT, _MOST_DISCOUNT = 1.5, 1.5
-_LEAST_WORD_SCORE = 0.5
 _ARTICLES = ("a", "an", "the")  # rewrites drop them with the rude word, so training marks them too
-_KINDS = slice(len(OUTPUTS))
+
+
+class _Scored(NamedTuple):
+    logits: np.ndarray  # calibrated, for each of OUTPUTS
+    marks: dict[int, float]  # by place, the logits of the words that are likelier toxic than not
+    language: str
 
 
 class StudentScorer:
@@ -38,15 +42,29 @@ class StudentScorer:
         # On one thread it need not wait for its turn behind the large models.
         self._network = Network(source, config, threads=1)
         self.info = self._network.info
-        self._vectors = WordVectors(self._network.tokens, unpack_ngrams(weights.tensors))
-        self._linear = Linear.stored_in(weights.tensors)
+        tensors = weights.tensors
+        self._vectors = WordVectors(self._network.tokens, unpack_ngrams(tensors), Linear.stored_in(tensors))
         # For each language, a row of slopes and a row of intercepts. NaN marks a label with no support.
         self._calibration = {
             language: np.array(rows, float) for language, rows in weights.settings["calibration"].items()
         }
 
-    def run(self, pieces: Sequence[Piece]) -> list[np.ndarray]:
-        return self._network.run(pieces, self._vectors.feeds)
+    def run(self, pieces: Sequence[Piece]) -> list[_Scored]:
+        scored: dict[int, _Scored] = {}
+        for group in self._network.groups(pieces):
+            rows = [pieces[index] for index in group]
+            feeds, linear = self._vectors.read(rows)
+            raw = LOGIT_SCALE * self._network.run_feeds(feeds)[0].astype(float)
+            raw[:, 0] += linear
+            languages = [language_of(row) for row in rows]
+            lines = np.array([self._calibration[language] for language in languages])
+            logits = lines[:, 0] * raw[:, : len(OUTPUTS)] + lines[:, 1]
+            words = raw[:, len(OUTPUTS) + 1 :]  # a padded place has exactly 0
+            marks: list[dict[int, float]] = [{} for _ in rows]
+            for row, place in np.argwhere(words > 0).tolist():
+                marks[row][place] = words[row, place]
+            scored.update(zip(group, map(_Scored, logits, marks, languages), strict=True))
+        return [scored[index] for index in range(len(pieces))]
 
     def plan(self, reading: Reading) -> Plan:
         words = evidence(reading.words)
@@ -61,31 +79,31 @@ class StudentScorer:
         pieces = {window: plain[window[0] : window[1]] for window in whole + parts}
         distinct = list(dict.fromkeys(pieces.values()))
 
-        def finish(outputs: list[np.ndarray]) -> Assessment:
+        def finish(outputs: list[_Scored]) -> Assessment:
             if not words:
                 return Assessment(0 * self._calibration["en"][0], [0.0] * len(reading.sentences))
-            raw = dict(zip(distinct, outputs, strict=True))
-            logits = {window: self._calibrated(piece, raw[piece]) for window, piece in pieces.items()}
+            by_piece = dict(zip(distinct, outputs, strict=True))
+            scored = {window: by_piece[piece] for window, piece in pieces.items()}
 
             def worst(windows: list[tuple[int, int]]) -> np.ndarray:
+                if len(windows) == 1:
+                    return scored[windows[0]].logits
                 discount = min(_MOST_DISCOUNT, _DISCOUNT * math.log(len(windows)))
-                return functools.reduce(np.fmax, (logits[window] for window in windows)) - discount
+                return np.fmax.reduce([scored[window].logits for window in windows]) - discount
 
             scores = sigmoid(np.fmax(worst(whole), worst(parts)))
             # A text is toxic if it is so in any way, and what one sentence supports is not the text's.
-            scores = np.minimum(scores, scores[0]) + 0 * self._calibration[language_of(plain)][0]
-            marks = np.zeros(len(words))
-            for (first, last), piece in pieces.items():
-                own = raw[piece][len(OUTPUTS) + 1 :][: last - first]
-                marks[first:last] = np.maximum(marks[first:last], sigmoid(LOGIT_SCALE * own))
+            language = scored[whole[0]].language if len(whole) == 1 else language_of(plain)
+            scores = np.minimum(scores, scores[0]) + 0 * self._calibration[language][0]
+            marks: dict[int, float] = {}
+            for (first, _), item in scored.items():
+                for place, mark in item.marks.items():
+                    marks[first + place] = max(mark, marks.get(first + place, 0))
+            marked = [index for index in sorted(marks) if plain[index] not in _ARTICLES]
+            by_part = [worst(item)[0] if item else -np.inf for item in by_sentence]
+            found = sigmoid(np.array(by_part + [marks[index] for index in marked])).tolist()
             return Assessment(
-                scores,
-                [float(sigmoid(worst(item)[0])) if item else 0.0 for item in by_sentence],
-                [
-                    (words[index], marks[index])
-                    for index in np.flatnonzero(marks >= _LEAST_WORD_SCORE)
-                    if plain[index] not in _ARTICLES
-                ],
+                scores, found[: len(by_part)], [(words[i], x) for i, x in zip(marked, found[len(by_part) :], strict=True)]
             )
 
         return Plan(distinct, finish)
@@ -101,12 +119,6 @@ class StudentScorer:
                 is_alone = start < index and is_russian(words[index]) != is_russian(words[index - 1])
                 windows.append((index if is_alone else start, index + 1))
         return windows
-
-    def _calibrated(self, piece: Piece, output: np.ndarray) -> np.ndarray:
-        slopes, intercepts = self._calibration[language_of(piece)]
-        logits = LOGIT_SCALE * output[_KINDS]
-        logits[0] += self._linear.logit(piece)
-        return slopes * logits + intercepts
 
 
 def _windows(first: int, last: int, size: int) -> list[tuple[int, int]]:
