@@ -15,7 +15,8 @@ from tactful_services.export.cache import exported
 from tactful_services.export.spec import GRAPH_FILE, Source
 from tactful_services.runtime.config import load_config
 from tactful_services.runtime.network import Network
-from tactful_services.runtime.session import Session, available_cores, onnxruntime
+from tactful_services.runtime.session import Session, onnxruntime
+from tactful_services.runtime.workers import available_cores
 
 
 def peak(folder):

@@ -2,7 +2,7 @@ import pytest
 
 from tactful.errors import SetupError
 from tactful_services.runtime.config import load_config
-from tactful_services.runtime.session import available_cores
+from tactful_services.runtime.workers import available_cores
 
 
 def write(tmp_path, content):

@@ -144,7 +144,7 @@ async def in_batch(batcher, texts):
 async def test_batch_work_waits_for_live_calls_anywhere_in_the_process(monkeypatch):
     monkeypatch.setattr(priority, "PATIENCE_SECONDS", 1000)
     model = Shouter()
-    batcher = Batcher(model, Config(batch_tokens=24, max_queued_texts=4))
+    batcher = Batcher(model, Config(batch_tokens=12, max_queued_texts=4))
     with priority.traffic.call():  # as if in another service
         job = asyncio.create_task(in_batch(batcher, ["aa", "bb", "cc", "dd"]))
         await asyncio.sleep(0)

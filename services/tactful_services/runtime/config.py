@@ -226,12 +226,7 @@ class Config(BaseSettings):
 
     @property
     def token_budget(self) -> int:
-        return self.batch_tokens or (16384 if self.device == "cuda" else 768)
-
-    @property
-    def run_budget(self) -> int:
-        """A CPU runs a batch in halves, whose activations then fit its cache."""
-        return self.token_budget if self.device == "cuda" else max(1, self.token_budget // 2)
+        return self.batch_tokens or (16384 if self.device == "cuda" else 384)
 
 
 def is_loopback(host: str) -> bool:

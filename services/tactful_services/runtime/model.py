@@ -14,7 +14,7 @@ class Plan(NamedTuple):
 
 
 class Model(Protocol):
-    """Both methods run on the service's worker thread, never on the event loop."""
+    """Both methods run on a worker thread. Another worker may call them while `run` waits for a graph."""
 
     info: ModelInfo
 

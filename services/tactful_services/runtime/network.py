@@ -66,7 +66,7 @@ class Network:
     def groups(self, rows: Sequence[Sized]) -> Iterator[list[int]]:
         """The indices of the rows that should share each run."""
         lengths = [len(row) for row in rows]
-        return group_by_length(lengths, even_budget(lengths, self._config.run_budget), self._pads_cheaply)
+        return group_by_length(lengths, even_budget(lengths, self._config.token_budget), self._pads_cheaply)
 
     def run_feeds(self, feeds: Feeds) -> list[np.ndarray]:
         """Every output of the graph, for one run."""

@@ -13,6 +13,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from typing import TypeVar
+
+Value = TypeVar("Value")
 
 # Covers the gaps between the services that one call passes through.
 LINGER_SECONDS = 0.005
@@ -30,7 +33,7 @@ class Interrupted(BaseException):
 
 
 @contextlib.contextmanager
-def setting(flag: ContextVar[bool], value: bool) -> Iterator[None]:
+def setting(flag: ContextVar[Value], value: Value) -> Iterator[None]:
     token = flag.set(value)
     try:
         yield

@@ -12,14 +12,16 @@ from tactful_services.runtime.priority import Interrupted
 
 # Entered round `Model.run` alone: only that can be run again.
 Running = Callable[[], contextlib.AbstractContextManager[None]]
+# A smaller batch spends much of its time on reading the weights.
+_LEAST_TOKENS = 96
 
 
 @dataclass
 class _Item:
     index: int
     plan: Plan
-    cost: int
-    outputs: list[Any] = field(default_factory=list)
+    cost: float  # of each piece
+    outputs: dict[int, Any] = field(default_factory=dict)  # batches may end in any order
 
 
 class Job:
@@ -30,6 +32,7 @@ class Job:
         self.error: Exception | None = None
         self.cancelled = False
         self._unfinished = len(items)
+        self.untaken = float(sum(map(cost, lengths)))
         self.pieces = self._pieces(model, items, lengths)
 
     @property
@@ -38,35 +41,43 @@ class Job:
 
     def _pieces(
         self, model: Model, items: Sequence[Any], lengths: Sequence[int]
-    ) -> Iterator[tuple[_Item, Sized]]:
+    ) -> Iterator[tuple[_Item, int]]:
         # Shortest first, so that neighbours in a batch need little padding.
         for index in sorted(range(len(items)), key=lengths.__getitem__):
-            item = _Item(index, model.plan(items[index]), cost(lengths[index]))
+            plan = model.plan(items[index])
+            item = _Item(index, plan, cost(lengths[index]) / max(1, len(plan.pieces)))
+            self.untaken -= 0 if plan.pieces else item.cost
             self._finish_if_complete(item)
-            for piece in item.plan.pieces:
-                yield item, piece
+            for place in range(len(plan.pieces)):
+                self.untaken -= item.cost
+                yield item, place
 
-    def deliver(self, item: _Item, output: Any) -> None:
-        item.outputs.append(output)
+    def deliver(self, item: _Item, place: int, output: Any) -> None:
+        item.outputs[place] = output
         self._finish_if_complete(item)
 
     def _finish_if_complete(self, item: _Item) -> None:
         if len(item.outputs) == len(item.plan.pieces):
-            self.results[item.index] = item.plan.finish(item.outputs)
+            self.results[item.index] = item.plan.finish([item.outputs[i] for i in range(len(item.outputs))])
             self._unfinished -= 1
 
 
 class _Entry(NamedTuple):
     job: Job
     item: _Item
-    piece: Sized
+    place: int
+
+    @property
+    def piece(self) -> Sized:
+        return self.item.plan.pieces[self.place]
 
 
 class Scheduler:
     """Calls take turns, a piece each, so that neither a large call nor a long text holds up the rest."""
 
-    def __init__(self, model: Model, token_budget: int) -> None:
+    def __init__(self, model: Model, token_budget: int, workers: int = 1) -> None:
         self._model = model
+        self._workers = workers
         self._token_budget = token_budget
         self._waiting: deque[Job] = deque()
         self._interrupted: deque[_Entry] = deque()
@@ -75,6 +86,12 @@ class Scheduler:
     @property
     def has_work(self) -> bool:
         return bool(self._waiting or self._interrupted)
+
+    @property
+    def untaken(self) -> float:
+        """The cost of the pieces that no batch has yet."""
+        waiting = sum(job.untaken for job in self._waiting if not job.ended)
+        return round(waiting + sum(entry.item.cost for entry in self._interrupted), 3)
 
     def add(self, job: Job) -> None:
         self._waiting.append(job)
@@ -88,21 +105,25 @@ class Scheduler:
             self._interrupted.extendleft(reversed(batch))
             return 0
         for entry, output in outcomes:
-            self.done += entry.item.cost / len(entry.item.plan.pieces)
+            self.done += entry.item.cost
             try:
-                entry.job.deliver(entry.item, output)
+                entry.job.deliver(entry.item, entry.place, output)
             except Exception as error:
                 entry.job.error = error
         return len(batch)
 
     def _take(self, token_budget: int) -> list[_Entry]:
         batch: list[_Entry] = []
-        tokens = 0
+        tokens, left = 0, self.untaken
+        # Towards the end, batches shrink, so that no worker is left idle while another has a full one.
+        others_share = left - left / self._workers
         while self._interrupted and tokens < token_budget:
             if not (entry := self._interrupted.popleft()).job.ended:
                 batch.append(entry)
                 tokens += max(1, len(entry.piece))
         while self._waiting and tokens < token_budget:
+            if tokens >= _LEAST_TOKENS and others_share * 0.75 < left <= others_share:
+                break
             job = self._waiting.popleft()
             try:
                 taken = None if job.ended else next(job.pieces, None)
@@ -110,7 +131,8 @@ class Scheduler:
                 job.error, taken = error, None
             if taken:
                 batch.append(_Entry(job, *taken))
-                tokens += max(1, len(taken[1]))
+                tokens += max(1, len(batch[-1].piece))
+                left -= batch[-1].item.cost
                 self._waiting.append(job)
         return batch
 

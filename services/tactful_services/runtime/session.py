@@ -1,9 +1,6 @@
 """An ONNX Runtime session on the device that was asked for, within the process's thread budget."""
 
 import contextlib
-import math
-import os
-import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -13,30 +10,22 @@ import numpy as np
 import onnxruntime
 
 from tactful.errors import SetupError
-from tactful_services.runtime import pulse
 from tactful_services.runtime.config import Device
 from tactful_services.runtime.priority import Interrupted, is_interruptible, traffic
+from tactful_services.runtime.workers import available_cores, running_worker, shared_cores
 
 Feeds = Mapping[str, np.ndarray]
 Held = Any  # a tensor on a session's device
 _CUDA = "CUDAExecutionProvider"
 _SLOWER_ON_A_CPU = ["SkipLayerNormFusion", "BiasGeluFusion"]
 
-# Each session has a thread per core, so sessions take turns instead of fighting for the cores.
-_all_cores = threading.Lock()
+# A session's threads are fixed, so running on one core takes a second copy of the weights.
+_LARGEST_COPY_BYTES = 200_000_000
 
 
 def numbered(name: str, values: Iterable[Any]) -> dict[str, Any]:
     """A list as a graph's inputs."""
     return {f"{name}.{index}": value for index, value in enumerate(values)}
-
-
-def available_cores(quota_file: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with contextlib.suppress(OSError, ValueError):  # no container, or "max": no quota
-        quota, period = map(int, quota_file.read_text().split())
-        cores = min(cores, math.ceil(quota / period))
-    return cores
 
 
 def require_device(device: Device) -> None:
@@ -45,59 +34,74 @@ def require_device(device: Device) -> None:
         raise SetupError('device "cuda" needs onnxruntime-gpu: install the "gpu" extra in place of "cpu"')
 
 
+def _load(graph: Path, device: Device, unsigned_weights: bool, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # no two batches have the same shape
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if unsigned_weights:  # half the speed, so only where signed ones saturate
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    provider, slower = (_CUDA, []) if device == "cuda" else ("CPUExecutionProvider", _SLOWER_ON_A_CPU)
+    try:
+        if device == "cuda":
+            onnxruntime.preload_dlls()
+        session = onnxruntime.InferenceSession(
+            graph, options, [provider], enable_fallback=False, disabled_optimizers=slower
+        )
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        raise SetupError(f"cannot load {graph} on {device}: {error}") from error
+    # A failed CUDA load falls back to the CPU with only a log line.
+    if session.get_providers()[0] != provider:
+        raise SetupError('device "cuda" was asked for, but CUDA did not start: check the driver and cuDNN')
+    return session
+
+
 class Session:
     def __init__(
         self, graph: Path, device: Device = "cpu", threads: int | None = None, unsigned_weights: bool = False
     ) -> None:
-        threads = threads or available_cores()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 3
-        options.enable_mem_pattern = False  # no two batches have the same shape
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        if unsigned_weights:  # half the speed, so only where signed ones saturate
-            options.add_session_config_entry("session.x64quantprecision", "1")
-        provider = _CUDA if device == "cuda" else "CPUExecutionProvider"
-        try:
-            if device == "cuda":
-                onnxruntime.preload_dlls()
-            slower = _SLOWER_ON_A_CPU if device == "cpu" else []
-            self._session = onnxruntime.InferenceSession(
-                graph, options, [provider], enable_fallback=False, disabled_optimizers=slower
-            )
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            raise SetupError(f"cannot load {graph} on {device}: {error}") from error
-        # A failed CUDA load falls back to the CPU with only a log line.
-        if self._session.get_providers()[0] != provider:
-            raise SetupError(
-                'device "cuda" was asked for, but CUDA did not start: check the driver and cuDNN'
-            )
+        """With one thread, or on a GPU, it never waits for other sessions."""
         self.device = device
-        self._outputs = [output.name for output in self._session.get_outputs()]
-        self._turn = _all_cores if device == "cpu" and threads > 1 else contextlib.nullcontext()
+        self._threads = threads or available_cores()
+        load = partial(_load, graph, device, unsigned_weights)
+        self._on_all_cores = load(self._threads)
+        self._outputs = [output.name for output in self._on_all_cores.get_outputs()]
+        self._cores = shared_cores(self._threads) if device == "cpu" and self._threads > 1 else None
+        size = sum(file.stat().st_size for file in graph.parent.glob(f"{graph.stem}.*"))
+        self._on_one_core = load(1) if self._cores and size <= _LARGEST_COPY_BYTES else None
 
     def run(self, feeds: Feeds) -> np.ndarray:
         return self.run_all(feeds)[0]
 
     def run_all(self, feeds: Feeds) -> list[np.ndarray]:
-        return self._in_turn(partial(self._session.run, None, dict(feeds)))
+        return self._in_turn(lambda session, options: session.run(None, dict(feeds), options))
 
     def run_on_device(self, feeds: Mapping[str, np.ndarray | Held], fetched: int = 0) -> list[Held]:
         """Leaves the outputs where they were computed, but for the first `fetched`, which have `numpy()`."""
-        binding = self._session.io_binding()
-        for name, value in feeds.items():
-            bind = binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input
-            bind(name, value)
-        for index, name in enumerate(self._outputs):
-            binding.bind_output(name, "cpu" if index < fetched else self.device)
-        self._in_turn(partial(self._session.run_with_iobinding, binding))
-        return binding.get_outputs()
 
-    def _in_turn(self, run: Callable[[Any], Any]) -> Any:
-        """`run` takes ONNX Runtime's options."""
-        with self._turn:
-            pulse.beat()
-            return _until_a_live_call(run) if is_interruptible.get() else run(None)
+        def run(session: onnxruntime.InferenceSession, options: Any) -> list[Held]:
+            binding = session.io_binding()
+            for name, value in feeds.items():
+                bind = binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input
+                bind(name, value)
+            for index, name in enumerate(self._outputs):
+                binding.bind_output(name, "cpu" if index < fetched else self.device)
+            session.run_with_iobinding(binding, options)
+            return binding.get_outputs()
+
+        return self._in_turn(run)
+
+    def _in_turn(self, run: Callable[[onnxruntime.InferenceSession, Any], Any]) -> Any:
+        """`run` takes a session and ONNX Runtime's options."""
+        worker, session, cores = running_worker.get(), self._on_all_cores, self._threads
+        if worker and self._cores and self._on_one_core and (worker.has_company or not self._cores.are_idle):
+            session, cores = self._on_one_core, 1
+        with (
+            worker.aside() if worker else contextlib.nullcontext(),
+            self._cores.taken(cores) if self._cores else contextlib.nullcontext(),
+        ):
+            return _until_a_live_call(partial(run, session)) if is_interruptible.get() else run(session, None)
 
 
 def _until_a_live_call(run: Callable[[Any], Any]) -> Any:
