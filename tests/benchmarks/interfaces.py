@@ -47,10 +47,8 @@ class Http:
         reader, writer = (
             self._idle.pop() if self._idle else await asyncio.open_connection(address.hostname, address.port)
         )
-        writer.write(
-            f"POST /v1/{call} HTTP/1.1\r\nhost: {address.netloc}\r\ncontent-length: {len(body)}\r\n\r\n".encode()
-            + body
-        )
+        head = f"POST /v1/{call} HTTP/1.1\r\nhost: {address.netloc}\r\ncontent-length: {len(body)}"
+        writer.write((head + "\r\n\r\n").encode() + body)
         head = await reader.readuntil(b"\r\n\r\n")
         assert head.startswith(b"HTTP/1.1 200"), head
         json.loads(await reader.readexactly(int(head.split(b"content-length: ")[1].split()[0])))

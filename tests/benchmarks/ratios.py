@@ -73,7 +73,7 @@ def races(server, client, texts):
         race(
             "Detect", ["RoBERTa detector, defaults", "RoBERTa detector, bf16"], documents, 12, client.detect
         ),
-        race("T5, one text a call", T5_PEERS, partial(texts.chat, 4, "en"), 1, rewrite),
+        race("T5, one text a call", T5_PEERS, partial(texts.chat, 10, "en"), 1, rewrite),
         race("T5, 32 texts a call", T5_PEERS, partial(texts.chat, 32, "en"), 32, rewrite),
     ]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import running
+from support import running, tactful
 
 from tactful import Client
-from tactful_services.runtime.config import LABSE, LABSE_REVISION
+from tactful_services.runtime.config import LABSE, LABSE_REVISION, Config
 
 TOXIC_BERT = "unitary/toxic-bert"
 SHORT = [
@@ -57,3 +57,23 @@ def test_other_precisions_agree_with_int8(client, precision):
         assert other.info().models[0].precision == precision
         scores = [item.toxicity for item in other.toxicity(texts)]
     assert scores == pytest.approx([item.toxicity for item in client.toxicity(texts)], abs=0.02)
+
+
+@pytest.mark.parametrize("service", ["embedding", "fluency"])
+def test_the_fp16_graphs_that_a_gpu_runs_pass_the_check_on_a_cpu(service):
+    checked = tactful("check", service, "--precision", "fp16", "--seconds", 0.1)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+    name, device, precision, difference, limit, _, rate = checked.stdout.splitlines()[1].split()
+    assert (name, device, precision) == (service, "cpu", "fp16")
+    assert 0 < float(difference) <= float(limit) and int(rate.replace(",", "")) > 0
+
+
+def test_onnx_runtime_keeps_no_telemetry(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    env = {
+        "HOME": str(tmp_path),
+        "XDG_CACHE_HOME": str(tmp_path),
+        "TACTFUL_CACHE_DIR": str(Config().cache_dir),
+    }
+    assert tactful("toxicity", "hello", env=env).returncode == 0
+    assert not list(tmp_path.rglob(".onnxruntime"))

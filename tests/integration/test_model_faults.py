@@ -18,11 +18,11 @@ from tactful import AsyncClient, Client, DeadlineError, OverloadedError, Tactful
 
 
 @pytest.fixture(scope="module")
-def faulty(server, tmp_path_factory):
+def faulty(server, config_file, tmp_path_factory):
     assert server.address  # the models are exported by now
     folder, probes = tmp_path_factory.mktemp("faults"), f"127.0.0.1:{free_port()}"
     program = sys.executable, ROOT / "tests/faulty.py", folder
-    arguments = "--metrics-port", probes.rpartition(":")[2]
+    arguments = "--config", config_file, "--metrics-port", probes.rpartition(":")[2]
     with (
         running(*arguments, program=program, env={"TACTFUL_HANG_SECONDS": "3"}) as started,
         Client(started.address) as client,
@@ -67,6 +67,15 @@ def test_a_model_that_throws(faulty):
             faulty.client.moderate([fresh("hello")])
         assert faulty.client.info().unavailable == ["toxicity"]
         assert metric(faulty.probes, 'tactful_model_up{service="toxicity"}') == 0
+
+
+def test_a_repeated_text_is_remembered_for_each_policy_apart(faulty):
+    text, hits = fresh("you moron"), 'tactful_cache_hits_total{service="toxicity"}'
+    before = metric(faulty.probes, hits)
+    first, twin = faulty.client.toxicity([text, text])
+    assert [first] == [twin] == faulty.client.toxicity([text])
+    assert metric(faulty.probes, hits) == before + 2
+    assert first.flagged and not faulty.client.toxicity([text], "pirates")[0].flagged
 
 
 async def test_one_bad_text_fails_its_own_call_only(faulty):

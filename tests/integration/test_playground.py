@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support import running
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
@@ -93,3 +94,17 @@ def test_a_failure_never_shows_as_clean(page):
     page.keyboard.press("Tab")
     expect(page.locator("#verdict")).to_have_text("Not checked")
     expect(page.locator("#write-error")).to_contain_text("no such policy")
+
+
+def test_the_page_asks_for_a_key_and_uses_it_on_calls_and_streams(browser, server):
+    key = "a+key/for=the.playground"
+    with running(env={"TACTFUL_API_KEYS__PAGE__KEY": key}) as guarded, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(guarded.url)
+        expect(page.locator("#key-prompt")).to_be_hidden()
+        page.get_by_label("Your message").fill("Hello")
+        expect(page.locator("#verdict")).to_have_text("Not checked")
+        page.get_by_label("This server needs an API key").fill(key)
+        page.get_by_label("Your message").fill("Send me the fucking invoice by Friday.")
+        expect(page.locator("#verdict")).to_have_text("Toxic")
+        expect(page.locator("#suggestion-scores dd")).to_have_text([re.compile(r"[01]\.\d\d")] * 3)

@@ -16,6 +16,11 @@ TOXIC = {
     "transliteration": ["ty tupoy debil", "poshel nahuy suka"],
     "mixed languages": ["отличный отчёт, asshole", "thanks a lot, мудила"],
     "emoji": ["вот тебе мой ответ 🖕🏽"],
+    "swearing at things": [
+        "Это обновление полное говно, ничего не грузится.",
+        "В нашем районе с парковками вечно какая-то херня.",
+        "Матч вчера просрали на последней минуте, обидно.",
+    ],
     "backticks": ["```\nyou dumb bastard\n```"],
 }
 CLEAN = {
@@ -26,6 +31,7 @@ CLEAN = {
     "substrings": ["The assassin hid in Scunthorpe.", "Не надо оскорблять и употреблять лишнего."],
     "other senses": ["The orphaned child process was killed.", "Нужно убить зависший процесс."],
     "code and links": ["if (!user) { abort(); }", "см. https://example.org/fuck-ups/2020"],
+    "complaints": ["Это обновление совсем неудачное, ничего не грузится.", "Сразу застрахую машину."],
     "dialect": ["she been working all day, ain't nobody mad"],
     "short": ["да", "k", "👍🏽", "42"],
 }

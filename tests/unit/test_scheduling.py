@@ -20,6 +20,7 @@ from tactful_services.runtime.grouping import group_by_length
 from tactful_services.runtime.model import Plan
 from tactful_services.runtime.scheduler import Job, Scheduler
 from tactful_services.runtime.session import Session
+from tactful_services.runtime.workers import running_worker
 
 
 class Shouter:
@@ -198,3 +199,25 @@ def test_a_live_call_stops_a_running_graph(tmp_path):
             with priority.traffic.call():
                 pass
     assert isinstance(endless.exception(), priority.Interrupted)
+
+
+class Overlapping(Shouter):
+    """Steps aside as a graph does. Its first batch ends only after another worker's has."""
+
+    info = ModelInfo(service="test", device="cpu")
+
+    def run(self, pieces):
+        is_first, _ = not self.batches, self.batches.append(pieces)
+        with running_worker.get().aside():
+            if is_first:
+                assert self.running.wait(30)
+        self.running.set()
+        return [piece.upper() for piece in pieces]
+
+
+async def test_workers_share_a_long_text_and_its_pieces_keep_their_order():
+    model, text = Overlapping(), " ".join(f"word{number}" for number in range(300))
+    batcher = Batcher(model, Config(threads=3, batch_tokens=200))
+    assert await batcher.submit([text], [len(text)]) == [text.upper()]
+    assert len(model.batches) > 3
+    batcher.close()

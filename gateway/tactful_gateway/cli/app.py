@@ -3,9 +3,11 @@
 import typer
 
 from tactful_gateway.cli import (  # noqa: F401 - importing a module adds its commands
+    check,
     commands,
     detector,
     evaluate,
+    export,
     invariance,
     metrics,
     people,
@@ -25,7 +27,7 @@ app = typer.Typer(
 )
 for name, summary in commands.HELP.items():
     app.command(name, help=summary)(commands.on_texts)
-for command in (commands.score, serve.serve, serve.export):
+for command in (commands.score, serve.serve, export.export, check.check):
     app.command()(command)
 app.add_typer(train.app, name="train")
 app.add_typer(evaluate.app, name="evaluate")

@@ -1,4 +1,4 @@
-"""`tactful serve` and `tactful export`."""
+"""`tactful serve`."""
 
 import asyncio
 import contextlib
@@ -12,13 +12,13 @@ import typer
 
 from tactful.errors import InvalidInputError
 from tactful_gateway.batch import Batch
-from tactful_gateway.cli.options import ConfigFile, DeviceFlag, PrecisionFlag, Threads
+from tactful_gateway.cli.options import ConfigFile, DeviceFlag, Model, PrecisionFlag, Threads, model_flag
 from tactful_gateway.cli.wiring import GATEWAY_PORT, SERVICE_PORTS, load_servicer, open_gateway
 from tactful_gateway.live.service import Live
 from tactful_services.runtime import logs, traces
 from tactful_services.runtime.callers import Keys
 from tactful_services.runtime.certificates import Certificates
-from tactful_services.runtime.config import SERVICES, Config, ServiceName, load_config
+from tactful_services.runtime.config import SERVICES, Config, load_config
 from tactful_services.runtime.health import Health
 from tactful_services.runtime.probes import serve_probes
 from tactful_services.runtime.server import host_and_port, serving
@@ -27,16 +27,7 @@ from tactful_services.runtime.servicer import ModelServicer
 HTTP_PORT = 8080
 
 Part = Literal["gateway", "toxicity", "embedding", "fluency", "detox", "detector"]
-Model = Annotated[str | None, typer.Option(help="For one SERVICE: a hub name, a folder or a trained file.")]
 logger = logging.getLogger(__name__)
-
-
-def _model_flag(service: str | None, model: str | None) -> dict[str, dict[str, str]]:
-    if model is None:
-        return {}
-    if service not in SERVICES:
-        raise InvalidInputError(f"--model needs a SERVICE: one of {', '.join(SERVICES)}")
-    return {service: {"model": model}}
 
 
 def serve(
@@ -72,7 +63,7 @@ def serve(
         device=device,
         precision=precision,
         threads=threads,
-        **_model_flag(service, model),
+        **model_flag(service, model),
     )
     if settings.openai_moderations and service not in SERVICES and _http_port(settings) is None:
         raise InvalidInputError("--openai-moderations needs --http-port when --port is given")
@@ -129,27 +120,3 @@ async def _serve(service: Part | None, config: Config) -> None:
         )
         logger.info("Serving %s on %s", service or "Tactful", host_and_port(config.host, port))
         await stop.wait()
-
-
-def export(
-    service: Annotated[ServiceName | None, typer.Argument(help="Default: all five.")] = None,
-    model: Model = None,
-    device: DeviceFlag = None,
-    precision: PrecisionFlag = None,
-    config: ConfigFile = None,
-) -> None:
-    """Fills the cache ahead of time, so that serving needs neither the network nor torch."""
-    from tactful_services.export.cache import exported
-    from tactful_services.export.spec import Source
-
-    settings = load_config(config, device=device, precision=precision, **_model_flag(service, model))
-    for name in [service] if service else SERVICES:
-        source = Source.configured(name, settings)
-        if source.kind == "trained" and not source.trained_weights().base:  # n-grams alone have no graph
-            print(name, source.location, sep="\t")
-            continue
-        print(name, exported(source, settings.wanted_precision, settings.cache_dir), sep="\t")
-        if for_metrics := Source.for_metrics(name, settings):
-            print(name, exported(for_metrics, for_metrics.precision(settings), settings.cache_dir), sep="\t")
-        if settings.device == "cpu":  # A GPU's export may be made on a machine without one.
-            load_servicer(name, settings).close()

@@ -66,7 +66,7 @@ def export(source: Source, precision: Precision, folder: Path, progress: "tqdm[A
     # The converted graph is checked each time that it is loaded, on the device that will run it.
     step(f"converting to {precision}")
     if precision == "int8":
-        quantize.quantize(model, calibration, is_bert)
+        quantize.quantize(model, calibration, is_bert, folder / GRAPH_FILE)
         onnx.save(side_graphs.saturation_probe(model), folder / parity.PROBE_FILE)
     elif precision == "fp16":
         from onnxruntime.transformers.float16 import convert_float_to_float16

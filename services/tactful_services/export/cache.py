@@ -64,7 +64,9 @@ def ensure(entry: Path, build: Callable[[Path], None], usable: Callable[[Path], 
             if not usable(entry):
                 _replace(entry, build)
     except OSError as error:
-        raise SetupError(f"cannot write to the model cache {entry.parent}: {error}") from error
+        raise SetupError(
+            f"{entry.name} is not exported yet, and the cache cannot be written to: {error}"
+        ) from error
     return entry
 
 

@@ -7,6 +7,7 @@ cheapest way that keeps it accurate: see the three `_Coder` methods.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,13 +43,13 @@ class _Codes(NamedTuple):
     shift: np.ndarray
 
 
-def quantize(model: onnx.ModelProto, calibration: Sequence[Feeds], is_bert: bool = False) -> None:
+def quantize(model: onnx.ModelProto, calibration: Sequence[Feeds], is_bert: bool, scratch: Path) -> None:
     graph = model.graph
     tensors = {tensor.name: tensor for tensor in graph.initializer}
     products, replaced = _find_products(graph, tensors)
     if not products:
         return
-    seen = ranges.measure(model, list(products), calibration)
+    seen = ranges.measure(model, list(products), calibration, scratch)
     makers = {output: node for node in graph.node for output in node.output}
 
     nodes = []
@@ -130,7 +131,11 @@ class _Coder:
 
     def after_gelu(self) -> _Codes:
         """GELU has a long tail upwards and none downwards, so nearly all the codes go to positive values."""
-        peak = self._token_peak(self._activation, _GELU_LOWEST * (255 - _GELU_ZERO) / _GELU_ZERO)
+        peak = self._add(
+            "Max",
+            self._token_peak(self._activation),
+            self._constant(_GELU_LOWEST * (255 - _GELU_ZERO) / _GELU_ZERO),
+        )
         # Packed tokens are the rows of a matrix, which one operator can scale and round.
         steps = self._add(
             "Mul",
@@ -145,8 +150,9 @@ class _Coder:
         """Safe for any values: each token is scaled by its own largest."""
         _, smoothing = self._smoothing(self._no_shift, 0.5)
         smooth = self._add("Mul", self._activation, self._constant(1 / smoothing))
-        peak = self._token_peak(self._add("Abs", smooth), _FLOOR)
-        scaled = self._add("Mul", smooth, self._add("Reciprocal", peak))
+        # A token of zeros gets arbitrary codes, which its peak of zero then cancels.
+        peak = self._token_peak(self._add("Abs", smooth))
+        scaled = self._add("Div", smooth, peak)
         codes = self._add("QuantizeLinear", scaled, self._constant(1 / 127), self._constant(128, np.uint8))
         return _Codes(codes, 128, peak, smoothing, self._no_shift)
 
@@ -184,10 +190,8 @@ class _Coder:
         weight_peaks = np.max([np.abs(weight).max(axis=1) for weight in self._weights], axis=0)
         return peaks, peaks**strength / np.maximum(weight_peaks, _FLOOR) ** (1 - strength)
 
-    def _token_peak(self, values: str, least: float) -> str:
-        return self._add(
-            "Max", self._add("ReduceMax", values, self._constant([-1], np.int64)), self._constant(least)
-        )
+    def _token_peak(self, values: str) -> str:
+        return self._add("ReduceMax", values, self._constant([-1], np.int64))
 
     def _constant(self, value: Any, dtype: type = np.float32) -> str:
         name = f"int8/{len(self._graph.initializer)}"

@@ -1,6 +1,5 @@
 """Runs a graph on sample texts, to see what values its activations take."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -35,17 +34,16 @@ class Range(NamedTuple):
         return self.total / self.tokens
 
 
-def measure(model: onnx.ModelProto, names: list[str], batches: Sequence[Feeds]) -> dict[str, Range]:
+def measure(
+    model: onnx.ModelProto, names: list[str], batches: Sequence[Feeds], scratch: Path
+) -> dict[str, Range]:
+    """`scratch` is a graph file that it may overwrite."""
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, "calibration.onnx")
-        if saving.is_large(model):
-            saving.save(model, file)
-        graph = file if file.exists() else model.SerializeToString()
-        session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-    del graph, model.graph.output[-len(names) :]
+    saving.save(model, scratch)
+    session = onnxruntime.InferenceSession(scratch, options, ["CPUExecutionProvider"])
+    del model.graph.output[-len(names) :]
     ranges: dict[str, Range] = {}
     for feeds in batches:
         for name, values in zip(names, session.run(names, dict(feeds)), strict=True):

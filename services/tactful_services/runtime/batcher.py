@@ -49,7 +49,9 @@ class Batcher:
         )
         self._callers: dict[Job, asyncio.Event] = {}
         # None only wakes a worker.
-        self._arrivals: queue.SimpleQueue[tuple[_Lane, Job, Callable[[], object]] | None] = queue.SimpleQueue()
+        self._arrivals: queue.SimpleQueue[tuple[_Lane, Job, Callable[[], object]] | None] = (
+            queue.SimpleQueue()
+        )
         self._batch_pieces = metrics.BATCH_PIECES.labels(self._service)
         self._batch_seconds = metrics.BATCH_SECONDS.labels(self._service)
         metrics.QUEUED_TEXTS.labels(self._service).set_function(
@@ -113,7 +115,9 @@ class Batcher:
                     arrival = None
                     if held_back or not has_work:
                         with worker.aside(resting=True):
-                            arrival = self._arrivals.get(timeout=priority.LINGER_SECONDS if has_work else None)
+                            arrival = self._arrivals.get(
+                                timeout=priority.LINGER_SECONDS if has_work else None
+                            )
                     while True:
                         self._take_in(arrival)
                         arrival = self._arrivals.get_nowait()
@@ -146,7 +150,9 @@ class Batcher:
             self._step(worker, self._batch, small if traffic.is_recent else None, interruptible=True)
         return True
 
-    def _step(self, worker: Worker, lane: _Lane, budget: int | None = None, interruptible: bool = False) -> None:
+    def _step(
+        self, worker: Worker, lane: _Lane, budget: int | None = None, interruptible: bool = False
+    ) -> None:
         @contextlib.contextmanager
         def running() -> Iterator[None]:
             has_backlog = self._most_workers > 1 and lane.scheduler.untaken > 0
@@ -157,7 +163,10 @@ class Batcher:
             elif has_backlog and self._running < self._most_workers:
                 self._add_worker()
             try:
-                with priority.setting(priority.is_interruptible, interruptible), priority.setting(running_worker, worker):
+                with (
+                    priority.setting(priority.is_interruptible, interruptible),
+                    priority.setting(running_worker, worker),
+                ):
                     yield
             finally:
                 self._running -= 1

@@ -23,7 +23,9 @@ def group_by_length(lengths: Sequence[int], budget: int, packed: bool = False) -
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         length = lengths[index]
         padding = length * len(group) - total
-        if group and (total + length > budget or padding > (_FREE_PADDING + total // 2) * (_PACKED if packed else 1)):
+        if group and (
+            total + length > budget or padding > (_FREE_PADDING + total // 2) * (_PACKED if packed else 1)
+        ):
             yield group
             group, total = [], 0
         group.append(index)

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +34,21 @@ def require_device(device: Device) -> None:
         raise SetupError('device "cuda" needs onnxruntime-gpu: install the "gpu" extra in place of "cpu"')
 
 
+@cache
+def _share_one_arena() -> None:
+    """Or each session would keep the memory of its own largest batch."""
+    kinds = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", *kinds), None)
+
+
 def _load(graph: Path, device: Device, unsigned_weights: bool, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # no two batches have the same shape
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    _share_one_arena()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     if unsigned_weights:  # half the speed, so only where signed ones saturate
         options.add_session_config_entry("session.x64quantprecision", "1")
     provider, slower = (_CUDA, []) if device == "cuda" else ("CPUExecutionProvider", _SLOWER_ON_A_CPU)
@@ -83,7 +92,9 @@ class Session:
         def run(session: onnxruntime.InferenceSession, options: Any) -> list[Held]:
             binding = session.io_binding()
             for name, value in feeds.items():
-                bind = binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input
+                bind = (
+                    binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input
+                )
                 bind(name, value)
             for index, name in enumerate(self._outputs):
                 binding.bind_output(name, "cpu" if index < fetched else self.device)

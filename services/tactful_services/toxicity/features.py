@@ -80,7 +80,9 @@ class WordVectors:
         while len(recent) > _CACHED_WORDS:
             recent.popitem(last=False)
         return {
-            "word_vectors": np.frombuffer(bytearray().join(vectors), np.float32).reshape(len(rows), longest, -1),
+            "word_vectors": np.frombuffer(bytearray().join(vectors), np.float32).reshape(
+                len(rows), longest, -1
+            ),
             "mask": (np.arange(longest) < np.array(lengths)[:, None]).astype(np.int64),
         }, logits
 

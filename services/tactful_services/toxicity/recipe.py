@@ -14,8 +14,8 @@ from tactful_services.toxicity.calibration import calibrate
 from tactful_services.toxicity.encoding import Encoded, encode
 from tactful_services.toxicity.examples import Corpus, gather
 from tactful_services.toxicity.features import ngram_hashes
-from tactful_services.toxicity.linear import logit
 from tactful_services.toxicity.fitting import Learner, fit_student
+from tactful_services.toxicity.linear import logit
 from tactful_services.toxicity.linear_fitting import fit_linear
 from tactful_services.toxicity.scoring import OUTPUTS
 from tactful_services.toxicity.stored import pack_ngrams, pack_vocabulary

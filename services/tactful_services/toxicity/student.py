@@ -103,7 +103,9 @@ class StudentScorer:
             by_part = [worst(item)[0] if item else -np.inf for item in by_sentence]
             found = sigmoid(np.array(by_part + [marks[index] for index in marked])).tolist()
             return Assessment(
-                scores, found[: len(by_part)], [(words[i], x) for i, x in zip(marked, found[len(by_part) :], strict=True)]
+                scores,
+                found[: len(by_part)],
+                [(words[i], x) for i, x in zip(marked, found[len(by_part) :], strict=True)],
             )
 
         return Plan(distinct, finish)

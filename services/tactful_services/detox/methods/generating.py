@@ -63,7 +63,7 @@ class _CachedSteps:
             self._goals, self._encoded = goals, self._encoded.rows(parents, self._decoder)
         if lines[0].tokens:
             vectors = self._decoder.tokens.vectors(np.array([line.tokens[-1:] for line in lines]))
-            self._mask = np.pad(self._mask, ((0, 0), (0, 1)), constant_values=1)
+            self._mask = np.hstack([self._mask, np.ones((len(lines), 1), np.int64)])
         else:
             vectors = self._starts[parents]
         feeds = {"inputs_embeds": vectors, "attention_mask": self._mask, **numbered("past", self._past)}
