@@ -244,7 +244,7 @@ async def test_priority_crosses_to_a_remote_service():
             return await parts.toxicity.Classify(request)
 
     async with serving({"toxicity": Service()}, parts.config, 0) as port:
-        remote = RemoteService("toxicity", f"127.0.0.1:{port}", 30)
+        remote = RemoteService("toxicity", f"127.0.0.1:{port}", parts.config)
         gateway = Gateway(Services({"toxicity": remote}), parts.config)
         async with serving(
             {"gateway": gateway, "batch": Batch(gateway, parts.config)}, parts.config, 0

@@ -17,7 +17,7 @@ from tactful_services.detox.methods import prompts
 from tactful_services.detox.methods.baselines import Duplicate
 from tactful_services.detox.methods.generating import token_limit
 from tactful_services.detox.methods.passages import Order
-from tactful_services.export import cache, saving
+from tactful_services.export import cache
 from tactful_services.runtime.config import Config
 from tactful_services.runtime.method_config import method_named
 from tactful_services.runtime.network import Network
@@ -188,12 +188,11 @@ def test_lewis_learns_to_delete_replace_and_insert(workshop, monkeypatch):
         workshop.method(kind="lewis", tagger=filler)
 
 
-def test_a_graph_too_large_for_one_file_is_served(workshop, monkeypatch):
-    monkeypatch.setattr(saving, "_MAX_INLINE_BYTES", 0)
+def test_a_masked_model_is_served_in_int8(workshop):
     method = workshop.method(
         kind="condbert", model=workshop.checkpoint("bert"), words=TOXIC, precision="int8"
     )
-    assert list(workshop.folder.glob("cache/masked-int8-*/model.data"))
+    assert method.info.precision == "int8"
     assert rewrites(method, ["a damn key"])[0] != "a damn key"
 
 

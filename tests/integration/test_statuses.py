@@ -61,7 +61,7 @@ async def test_a_crash_is_internal_and_quotes_no_text(faulty, caplog):
 
 async def test_a_full_queue_is_resource_exhausted(faulty):
     model, judge = faulty
-    stuck = judge("hang", "more", "more")
+    stuck = judge("hang", "more", "still more")
     await asyncio.to_thread(model.stuck.wait)
     assert await judge("refused").code() == grpc.StatusCode.RESOURCE_EXHAUSTED
     model.released.set()

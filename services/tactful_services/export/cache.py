@@ -49,7 +49,7 @@ def _digest_of(file: Path) -> str:
 @functools.cache  # five models share the largest file
 def _digest_of_version(file: Path, *_: int) -> str:
     with file.open("rb") as handle:
-        return hashlib.file_digest(handle, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(handle, xxhash.xxh3_64).hexdigest()
 
 
 def ensure(entry: Path, build: Callable[[Path], None], usable: Callable[[Path], bool] = is_whole) -> Path:
