@@ -12,6 +12,8 @@ from google.protobuf.message import Message
 Label = Literal["insult", "obscenity", "threat", "identity_attack", "severe_toxicity"]
 LABELS: tuple[Label, ...] = get_args(Label)
 Action = Literal["allow", "suggest", "mask", "block"]
+HUMAN = "human"
+MACHINE = "machine"  # by a generator that has no name
 Result = TypeVar("Result")
 
 

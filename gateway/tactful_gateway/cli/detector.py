@@ -10,12 +10,13 @@ import typer
 
 from tactful import Detection
 from tactful.errors import InvalidInputError
+from tactful.results import HUMAN
 from tactful_gateway.cli import datasets, evaluate, train
 from tactful_gateway.cli.commands import settings_for
 from tactful_gateway.cli.options import ConfigFile, DeviceFlag, Encoding, Overwrite, PrecisionFlag, Server
 from tactful_gateway.cli.train import Epochs, Files, Layers, Output, training_options
 from tactful_gateway.cli.wiring import open_client
-from tactful_gateway.evaluation.authors import HUMAN, author_of
+from tactful_gateway.evaluation.authors import author_of
 from tactful_services.detector.samples import Document
 from tactful_services.runtime.config import load_config
 

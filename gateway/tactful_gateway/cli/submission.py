@@ -8,8 +8,9 @@ import typer
 
 from tactful import AsyncClient, Detection
 from tactful.errors import InvalidInputError
+from tactful.results import HUMAN, MACHINE
 from tactful_gateway.cli.jobs import Task
-from tactful_gateway.evaluation.authors import HUMAN, MACHINE, likeliest_author
+from tactful_gateway.evaluation.authors import likeliest_author
 
 Track = Literal["binary", "generator"]
 SubmissionFlag = Annotated[

@@ -1,9 +1,7 @@
 """Who wrote a text, as labelled files say it and as a detection does."""
 
-from tactful.results import Detection
+from tactful.results import HUMAN, MACHINE, Detection
 
-HUMAN = "human"
-MACHINE = "machine"  # by a generator that has no name
 _SPELLINGS = {
     **dict.fromkeys(["human", "h", "0", "0.0", "false"], HUMAN),
     **dict.fromkeys(["machine", "m", "1", "1.0", "true"], MACHINE),

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from tactful.errors import InvalidInputError
-from tactful.results import Detection
+from tactful.results import HUMAN, MACHINE, Detection
 from tactful_gateway.evaluation import binary
-from tactful_gateway.evaluation.authors import HUMAN, MACHINE, likeliest_author
+from tactful_gateway.evaluation.authors import likeliest_author
 from tactful_gateway.evaluation.diversity import diversity
 from tactful_services.text.markdown import strip_markdown
 

@@ -11,9 +11,10 @@ from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 from tqdm import tqdm
 
+from tactful.results import HUMAN
 from tactful_services.detector.evidence import Witnesses
 from tactful_services.detector.judging import FEWEST_WORDS, Calibration, familiarity, machine_features
-from tactful_services.detector.reading import HUMAN, plain_text, read_passages
+from tactful_services.detector.reading import plain_text, read_passages
 from tactful_services.detector.samples import Document, crop
 
 _FALSE_POSITIVE_RATE = 0.01

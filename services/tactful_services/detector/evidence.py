@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tactful.results import HUMAN
 from tactful_services.detector.ngrams import bag_of, weighted
-from tactful_services.detector.reading import HUMAN
 from tactful_services.runtime.network import Network
 from tactful_services.runtime.tokens import mean_over
 

@@ -9,9 +9,9 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
+from tactful.results import HUMAN
 from tactful_services.detector.evidence import Linear
 from tactful_services.detector.ngrams import BITS, Bag, bag_of, weighted
-from tactful_services.detector.reading import HUMAN
 from tactful_services.detector.samples import Sample
 
 _SMOOTHING, _LEAST_SCALE = 5, 0.3

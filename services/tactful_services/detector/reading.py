@@ -9,8 +9,6 @@ from tactful_services.text.sentences import join_spans, split_sentences
 from tactful_services.text.spans import Span
 from tactful_services.text.words import LINK
 
-HUMAN = "human"
-MACHINE = "machine"  # by a generator that has no name
 _PASSAGE_CHARACTERS = 500
 _PART_OF_A_SENTENCE = regex.compile(r"\S.{0,500}\S{0,100}", regex.DOTALL)
 _LINK = regex.compile(LINK)

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import Literal
 
 from tactful.errors import InvalidInputError
+from tactful.results import HUMAN, MACHINE
 from tactful_services.detector.branch import Branch, script_of
 from tactful_services.detector.calibration import calibrate, cases_of
 from tactful_services.detector.evidence import Witnesses
 from tactful_services.detector.judging import words_of
 from tactful_services.detector.linear import fit_baseline, fit_linear
-from tactful_services.detector.reading import HUMAN, MACHINE, plain_text
+from tactful_services.detector.reading import plain_text
 from tactful_services.detector.samples import Document, samples_of
 from tactful_services.export.spec import Source
 from tactful_services.runtime.config import Config

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tactful_services.detector.reading import HUMAN, read_passages
+from tactful.results import HUMAN
+from tactful_services.detector.reading import read_passages
 
 _CROP_WORDS = (12, 90)
 

@@ -9,6 +9,12 @@ from tactful_services.text.words import has_content
 
 _JOINERS = {",", ";", ":", "-", "–", "—"}
 _VOWEL_SOUND = re.compile(r"(?!eu|uni[^nm]|us[eu]|one)[aeiou]|hour|hon[eo]", re.IGNORECASE)
+_ENDS_NO_CLAUSE = frozenset(
+    "где куда когда почему зачем кто как сколько я ты он она мы вы они это where why when who i we they".split()
+)
+_OPENS_A_CLAUSE = frozenset(
+    "что чтобы а но если кто который которая которые потому и and but or if who".split()
+)
 _STOPS = set(".!?…")
 _PAIRS = {"(": ")", '"': '"', "«": "»", "`": "`", "“": "”"}
 
@@ -70,6 +76,13 @@ def _drop_stranded_marks(words: list[str], first: int, last: int) -> None:
         words[left] = words[last] = ""
     elif left is not None and before in _JOINERS and (after in _JOINERS or after[:1] in _STOPS or not after):
         words[left] = ""
+        neighbours = words[left - 1].lower(), "".join(words[last + 1 : last + 2]).lower()
+        if (
+            before == after == ","
+            and neighbours[0] in _ENDS_NO_CLAUSE
+            and neighbours[1] not in _OPENS_A_CLAUSE
+        ):
+            words[last] = ""  # both commas belonged to the deleted aside
 
 
 def _space_across(words: Sequence[str], spaces: Sequence[str], first: int, last: int) -> str:
