@@ -4,7 +4,9 @@ import asyncio
 import contextlib
 import json
 import random
+import re
 import time
+from itertools import accumulate
 
 import numpy as np
 import websockets
@@ -50,7 +52,7 @@ async def opened(way, stream, server, client):
         yield queue.put, receive
 
 
-async def typing(send, receive, text, waits):
+async def typing(send, receive, text, waits, _):
     started = time.perf_counter()
     await send(text)
     update = await receive()
@@ -59,13 +61,13 @@ async def typing(send, receive, text, waits):
         waits["A suggestion"].append(time.perf_counter() - started)
 
 
-async def filtering(send, receive, text, waits):
-    """Each line must be passed on, or replaced, before the next is sent."""
+async def filtering(send, receive, text, waits, end):
+    """`end` is where this line ends in the stream. Its line break may come with the next line."""
     started, covered, passed = time.perf_counter(), 0, True
     await send(f"{text}\n")
-    while covered <= len(text):
+    while covered < end:
         piece = await receive()
-        covered, passed = covered + piece["end"] - piece["start"], passed and piece["action"] == "pass"
+        covered, passed = piece["end"], passed and piece["action"] == "pass"
     if passed:
         waits["The filter, after a clean line"].append(time.perf_counter() - started)
 
@@ -76,9 +78,9 @@ async def converse(way, server, conversations, pause):
 
         async def caller(stream, turn, texts):
             async with opened(way, stream, server, client) as (send, receive):
-                for text in texts:
+                for text, sent in zip(texts, accumulate(len(text) + 1 for text in texts), strict=True):
                     await asyncio.sleep(2 * pause * random.random())
-                    await asyncio.wait_for(turn(send, receive, text, waits), 60)
+                    await asyncio.wait_for(turn(send, receive, text, waits, sent - 1), 60)
 
         for stream, turn in [("typing", typing), ("filter", filtering)]:
             await asyncio.gather(*(caller(stream, turn, texts) for texts in conversations))
@@ -91,6 +93,8 @@ def streams(texts, _):
         for callers, each, pause in [(1, _SAMPLES, 0), (_CALLERS, _EACH, _PAUSE)]:
             for way in ("gRPC", "WebSocket"):
                 drawn = texts.mixed(client, callers * each, 0.2 if callers == 1 else 0.1)
+                # The filter holds a line that ends in a lone letter: a word may be spelled down the page.
+                drawn = [text for text in drawn if re.search(r"[^\W\d_]{2}\W*$", text)]
                 random.Random(0).shuffle(drawn)
                 conversations = [drawn[start::callers] for start in range(callers)]
                 for wait, found in asyncio.run(converse(way, server, conversations, pause)).items():

@@ -12,9 +12,7 @@ _VOWEL_SOUND = re.compile(r"(?!eu|uni[^nm]|us[eu]|one)[aeiou]|hour|hon[eo]", re.
 _ENDS_NO_CLAUSE = frozenset(
     "где куда когда почему зачем кто как сколько я ты он она мы вы они это where why when who i we they".split()
 )
-_OPENS_A_CLAUSE = frozenset(
-    "что чтобы а но если кто который которая которые потому и and but or if who".split()
-)
+_OPENS_A_CLAUSE = frozenset("что чтобы а но если кто который которая которые и and but or if who".split())
 _STOPS = set(".!?…")
 _PAIRS = {"(": ")", '"': '"', "«": "»", "`": "`", "“": "”"}
 
