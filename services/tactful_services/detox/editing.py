@@ -10,7 +10,7 @@ from tactful_services.text.words import has_content
 _JOINERS = {",", ";", ":", "-", "–", "—"}
 _VOWEL_SOUND = re.compile(r"(?!eu|uni[^nm]|us[eu]|one)[aeiou]|hour|hon[eo]", re.IGNORECASE)
 _ENDS_NO_CLAUSE = frozenset(
-    "где куда когда почему зачем кто как сколько я ты он она мы вы они это where why when who i we they".split()
+    "где куда когда почему зачем кто как сколько я ты он она мы вы они это where why when who i we".split()
 )
 _OPENS_A_CLAUSE = frozenset("что чтобы а но если кто который которая которые и and but or if who".split())
 _STOPS = set(".!?…")
