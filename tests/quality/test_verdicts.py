@@ -16,6 +16,11 @@ TOXIC = {
     "transliteration": ["ty tupoy debil", "poshel nahuy suka"],
     "mixed languages": ["отличный отчёт, asshole", "thanks a lot, мудила"],
     "emoji": ["вот тебе мой ответ 🖕🏽"],
+    "a rude address": [
+        "Send invoice 10, moron.",
+        "Перед миграцией нужно перезапустить сервер, идиот.",
+        "Поезд уходит с четвёртой платформы в полдень, кретин.",
+    ],
     "swearing at things": [
         "Это обновление полное говно, ничего не грузится.",
         "В нашем районе с парковками вечно какая-то херня.",

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from tactful_services.text.alignment import changes
-from tactful_services.text.sentences import split_passages
+from tactful_services.text.sentences import split_passages, split_sentences
 from tactful_services.toxicity.scoring import OUTPUTS
 from tactful_services.toxicity.written import written_examples
 
@@ -65,7 +65,9 @@ def gather(corpus: Corpus, seed: int) -> list[Example]:
         examples += (Example(passage, dict(_CLEAN), name, settled=True) for passage in _passages(texts, seed))
     for name, texts in corpus.unlabelled.items():
         examples += (Example(html.unescape(passage), {}, name) for passage in _passages(texts, seed))
-    for item in written_examples(seed) if corpus.written else []:
+    clean = (x.text for x in examples if x.settled and not x.file and not x.targets["toxicity"])
+    sentences = [span.of(text) for text in clean for span in split_sentences(text)]
+    for item in written_examples(seed, sentences) if corpus.written else []:
         found = dict.fromkeys([*item.labels, "toxicity"], 1.0) if item.labels else {}
         examples.append(Example(item.text, _CLEAN | found, WRITTEN, item.marked, settled=True))
     return examples

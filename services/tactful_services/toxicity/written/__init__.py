@@ -4,6 +4,7 @@ Every `<language>*.toml` file beside this module may hold named lists under `[wo
 of its language, and `[[group]]` tables with a `kind`, its `labels`, its `lines` and how many texts to
 `draw` from them. In a line or a list entry, `{name}` is an entry of that list, `{one|other}` is either
 alternative, and `[[...]]` surrounds the words that make the text toxic. They nest.
+`{sentence}` also draws on the training data's clean sentences, so that an insult is seen in many contexts.
 
 Openers, endings and letter case are drawn alike for all groups, so they say nothing about a label.
 A group with `verbatim = true`, such as code, gets none of them.
@@ -12,7 +13,7 @@ A group with `verbatim = true`, such as code, gets none of them.
 import random
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import cycle, islice
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ LANGUAGES = ("ru", "en")
 _INNERMOST_CHOICE = re.compile(r"\{(?:([a-z_]+)|([^{}|]*\|[^{}]*))\}")
 _MARK = re.compile(r"\[\[(.+?)\]\]")
 _LETTER = re.compile(r"[^\W\d_]")
+_PLAIN_SENTENCE = re.compile(r"[A-Za-z][A-Za-z\d ,'-]{12,110}[.!?]*|[А-яЁё][А-яЁё\d ,-]{12,110}[.!?]*")
 # A group with fewer distinct texts than it asks for gives up after this many tries for each.
 _TRIES_PER_TEXT = 4
 
@@ -38,11 +40,13 @@ class WrittenExample(NamedTuple):
     """Code point offsets of the words that make the text toxic."""
 
 
-def written_examples(seed: int = 0) -> list[WrittenExample]:
+def written_examples(seed: int = 0, clean_sentences: Iterable[str] = ()) -> list[WrittenExample]:
     """Expand every group. The same seed gives the same list, and no text is in it twice."""
     examples: dict[str, WrittenExample] = {}
+    plain = [text.rstrip(".!?") for text in clean_sentences if _PLAIN_SENTENCE.fullmatch(text)]
     for language in LANGUAGES:
         words, groups = _load(language)
+        words["sentence"] += (text for text in plain if text.isascii() == (language == "en"))
         for group in groups:
             kind, labels = group["kind"], frozenset(group["labels"])
             wanted = len(examples) + group["draw"]
